@@ -1,0 +1,70 @@
+package data
+
+import "sync/atomic"
+
+// Value is a view of one value's words and references. It does not know its Type.
+type Value struct {
+	Words []uint64
+	Refs  []Ref
+}
+
+// NewValue allocates a value of t that is all zeros.
+func NewValue(t *Type) Value {
+	return Value{Words: make([]uint64, t.Words), Refs: make([]Ref, t.Refs)}
+}
+
+// Field returns the view of one field of a struct value.
+func (v Value) Field(f Field) Value {
+	return Value{Words: v.Words[f.Word : f.Word+f.Type.Words], Refs: v.Refs[f.Ref : f.Ref+f.Type.Refs]}
+}
+
+// Set copies from into v, and marks nothing as shared.
+func (v Value) Set(from Value) {
+	copy(v.Words, from.Words)
+	copy(v.Refs, from.Refs)
+}
+
+// Share marks every reference in v as shared.
+func (v Value) Share() {
+	for _, r := range v.Refs {
+		Share(r)
+	}
+}
+
+// Ref points at the header of a Str, Vec, Map or Foreign.
+type Ref = *Object
+
+// Object is the first field of everything that a Ref points at. It says which of them that is,
+// so references can be followed without knowing their static type.
+type Object struct {
+	kind   objectKind
+	shared atomic.Bool
+}
+
+type objectKind uint8
+
+const (
+	foreignObject objectKind = iota
+	strObject
+	vecObject
+	mapObject
+)
+
+// Share records for good that r, which may be nil, has more than one owner.
+// A change to a shared Vec or Map goes to a copy of it.
+func Share(r Ref) {
+	if r != nil && !r.shared.Load() {
+		r.shared.Store(true)
+	}
+}
+
+// Budget is told of the cost of an operation before it is paid. Each method refuses by
+// panicking with a value that the budget's owner recovers. A nil Budget allows everything.
+type Budget interface {
+	// Charge is called before allocating about this many bytes.
+	Charge(bytes int64)
+	// Work is called every so often in a long operation, with the elements handled since.
+	Work(elements int)
+	// Nest is called on entering a nested value, with its depth.
+	Nest(depth int)
+}

@@ -1,0 +1,36 @@
+package ir
+
+// Needs is everything that running a piece of code may touch, through every function it names.
+// Each slice is sorted by ID. What is written is not also listed as read.
+type Needs struct {
+	Reads, Writes               []*Key
+	ReadsGlobals, WritesGlobals []*Global
+	Effects                     Effect
+}
+
+// Effect is a set of things that code does, beyond touching keys and globals.
+type Effect uint32
+
+// The effects.
+const (
+	Spawns         Effect = 1 << iota // spawns or despawns
+	CallsHost                         // calls a host function that is not pure
+	CallsUnknown                      // makes a call that cannot be followed
+	UsesCaptured                      // uses a ^mut binding captured from outside itself
+	UsesOtherWorld                    // uses a world that is not plainly its w
+	OutsideOnly                       // does what no running system may
+	Prints                            // writes to standard output or error
+	Draws                             // takes from the random stream
+	Stops                             // calls stop!
+	AsksStopped                       // calls stopped?
+	SetsBySlot                        // sets a component by Slot
+	AsksEntities                      // asks which entities exist
+	Removes                           // takes a component from an entity
+	MovesCursor                       // reads events or removals
+	ReadsWorld                        // depends on a world's state
+	ChangesWorld                      // changes a world's state
+	Faults                            // may fail or exit, other than by passing a limit
+
+	// RunsAlone are the effects that keep a system from sharing a wave.
+	RunsAlone = Spawns | CallsHost | CallsUnknown | UsesCaptured | UsesOtherWorld
+)

@@ -1,0 +1,80 @@
+package types
+
+import "github.com/ecslisp/ecslisp/ecs/data"
+
+// Layout returns how values of t are held at run time. The first call for a struct or enum
+// records the result, so the checker makes it before the program is shared between goroutines.
+func (t *Type) Layout() *data.Type {
+	var b layoutBuilder
+	layout := b.layout(t)
+	for i := 0; i < len(b.pending); i++ {
+		from, to := b.pending[i].from, b.pending[i].to
+		to.Elem = b.layout(from.Elem)
+		if from.Key != nil {
+			to.Key = b.layout(from.Key)
+		}
+	}
+	return layout
+}
+
+// layoutBuilder puts off the elements of collections, so that a recursive struct is
+// complete before anything needs its size.
+type layoutBuilder struct{ pending []pendingLayout }
+
+type pendingLayout struct {
+	from *Type
+	to   *data.Type
+}
+
+var scalarLayouts = map[Kind]*data.Type{
+	KindUnknown: data.NilType, KindVariable: data.NilType, KindNever: data.NilType, KindNil: data.NilType,
+	KindMarker: data.NilType, KindInt: data.IntType, KindFloat: data.FloatType, KindBool: data.BoolType,
+	KindStr: data.StrType, KindKeyword: data.KeywordType, KindForm: data.FormType,
+	KindEntity: data.EntityType, KindSlot: data.SlotType, KindGeneration: data.GenerationType,
+}
+
+func (b *layoutBuilder) layout(t *Type) *data.Type {
+	switch t.Kind {
+	case KindStruct, KindEnum, KindOpaque:
+		if t.Decl.layout == nil {
+			t.Decl.layout = b.named(t)
+		}
+		return t.Decl.layout
+	case KindEvents:
+		return b.record("Events", t.Fields())
+	case KindVec:
+		return b.postpone(t, data.VecOf(nil))
+	case KindMap:
+		return b.postpone(t, data.MapOf(nil, nil))
+	case KindReadCap, KindWriteCap:
+		return &data.Type{Kind: data.KindToken, Name: t.String()}
+	case KindFn, KindGeneric, KindWorld, KindSystem, KindStage:
+		return &data.Type{Kind: data.KindForeign, Name: kindNames[t.Kind], Refs: 1}
+	default:
+		return scalarLayouts[t.Kind]
+	}
+}
+
+func (b *layoutBuilder) named(t *Type) *data.Type {
+	switch t.Kind {
+	case KindEnum:
+		return data.EnumOf(t.Decl.Name, t.Decl.Members)
+	case KindOpaque:
+		return data.OpaqueOf(t.Decl.Name, b.layout(t.Decl.Of))
+	default:
+		return b.record(t.Decl.Name, t.Decl.Fields)
+	}
+}
+
+func (b *layoutBuilder) record(name string, fields []Field) *data.Type {
+	layout := &data.Type{Kind: data.KindStruct, Name: name}
+	for _, f := range fields {
+		layout.AddField(f.Name, b.layout(f.Type))
+	}
+	return layout
+}
+
+func (b *layoutBuilder) postpone(from *Type, to *data.Type) *data.Type {
+	b.pending = append(b.pending, pendingLayout{from, to})
+	return to
+}

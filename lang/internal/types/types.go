@@ -1,0 +1,142 @@
+// Package types describes the static types of a program, and how each is laid out at run time.
+package types
+
+import "github.com/ecslisp/ecslisp/ecs/data"
+
+// Kind tells the types apart.
+type Kind uint8
+
+// The kinds of type.
+const (
+	// KindUnknown agrees with everything. It follows an error, or stands for an argument of a
+	// generic function that nothing calls. Code that runs never holds it.
+	KindUnknown Kind = iota
+	// KindVariable is a type that the checker has yet to learn. None outlives the checker.
+	KindVariable
+	// KindNever is the type of an expression that does not finish, such as a return.
+	KindNever
+	KindNil
+	KindInt
+	KindFloat
+	KindBool
+	KindStr
+	KindKeyword
+	KindForm
+	KindEntity
+	KindSlot
+	KindGeneration
+	KindStruct  // Decl
+	KindEnum    // Decl
+	KindOpaque  // Decl
+	KindMarker  // Decl; it has no values
+	KindVec     // Elem
+	KindMap     // Key, Elem
+	KindEvents  // Elem; laid out as a struct of older, newer and dropped
+	KindFn      // Params, Elem as the result
+	KindGeneric // Decl; a generic function used as a value, which holds only what it captured
+	KindWorld   // Decl for a typed world
+	KindSystem
+	KindStage
+	KindReadCap  // Elem
+	KindWriteCap // Elem
+)
+
+// Type is a static type. Compare types with Identical, never by address.
+type Type struct {
+	Kind   Kind
+	Decl   *Decl
+	Key    *Type
+	Elem   *Type
+	Params []*Type
+}
+
+// Decl is the identity and content of a named type.
+type Decl struct {
+	Name    string
+	Module  string // empty for the entry module and the universe
+	Fields  []Field
+	Members []string
+	Of      *Type   // what an opaque wraps
+	Holds   []*Type // what a typed world lists
+
+	layout *data.Type
+}
+
+// Field is one field of a struct.
+type Field struct {
+	Name string
+	Type *Type
+}
+
+// The types that every program has. They are never changed.
+var (
+	Unknown    = &Type{Kind: KindUnknown}
+	Never      = &Type{Kind: KindNever}
+	Nil        = &Type{Kind: KindNil}
+	Int        = &Type{Kind: KindInt}
+	Float      = &Type{Kind: KindFloat}
+	Bool       = &Type{Kind: KindBool}
+	Str        = &Type{Kind: KindStr}
+	Keyword    = &Type{Kind: KindKeyword}
+	Form       = &Type{Kind: KindForm}
+	Entity     = &Type{Kind: KindEntity}
+	Slot       = &Type{Kind: KindSlot}
+	Generation = &Type{Kind: KindGeneration}
+	World      = &Type{Kind: KindWorld}
+	System     = &Type{Kind: KindSystem}
+	Stage      = &Type{Kind: KindStage}
+	Parent     = &Type{Kind: KindMarker, Decl: &Decl{Name: "Parent"}}
+	RunFn      = FnOf([]*Type{Int}, Nil)
+
+	Vec2        = universeStruct("Vec2", Float, "x", "y")
+	Vec3        = universeStruct("Vec3", Float, "x", "y", "z")
+	EventCursor = universeStruct("EventCursor", Int, "seen")
+)
+
+func universeStruct(name string, of *Type, fields ...string) *Type {
+	t := &Type{Kind: KindStruct, Decl: &Decl{Name: name}}
+	for _, f := range fields {
+		t.Decl.Fields = append(t.Decl.Fields, Field{Name: f, Type: of})
+	}
+	t.Layout()
+	return t
+}
+
+// VecOf returns (Vec elem).
+func VecOf(elem *Type) *Type { return &Type{Kind: KindVec, Elem: elem} }
+
+// MapOf returns (Map key elem).
+func MapOf(key, elem *Type) *Type { return &Type{Kind: KindMap, Key: key, Elem: elem} }
+
+// FnOf returns (Fn [params] result).
+func FnOf(params []*Type, result *Type) *Type {
+	return &Type{Kind: KindFn, Params: params, Elem: result}
+}
+
+// Fields returns the fields of a struct or an Events, in the order of their layout.
+func (t *Type) Fields() []Field {
+	switch t.Kind {
+	case KindStruct:
+		return t.Decl.Fields
+	case KindEvents:
+		return []Field{{"older", VecOf(t.Elem)}, {"newer", VecOf(t.Elem)}, {"dropped", Int}}
+	default:
+		return nil
+	}
+}
+
+// Identical reports whether a and b, either of which may be nil, are the same type.
+func Identical(a, b *Type) bool {
+	if a == b {
+		return true
+	}
+	if a == nil || b == nil || a.Kind != b.Kind || a.Kind == KindVariable || a.Decl != b.Decl || len(a.Params) != len(b.Params) {
+		return false
+	}
+	for i, p := range a.Params {
+		if !Identical(p, b.Params[i]) {
+			return false
+		}
+	}
+	return Identical(a.Key, b.Key) && Identical(a.Elem, b.Elem)
+}
