@@ -93,3 +93,11 @@ func (t *Type) Field(name string) (Field, bool) {
 	}
 	return Field{}, false
 }
+
+// underlying returns what an opaque type wraps, through any number of them.
+func (t *Type) underlying() *Type {
+	for t.Kind == KindOpaque {
+		t = t.Elem
+	}
+	return t
+}

@@ -68,3 +68,11 @@ type Budget interface {
 	// Nest is called on entering a nested value, with its depth.
 	Nest(depth int)
 }
+
+// Len returns the number of elements of a Vec, or of entries of a Map.
+func Len(r Ref) int {
+	if r != nil && r.kind == mapObject {
+		return AsMap(r).Len
+	}
+	return AsVec(r).Len
+}

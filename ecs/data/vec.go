@@ -1,0 +1,202 @@
+package data
+
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+)
+
+// Vec is a sequence. Element i of type T is Words[i*T.Words:] and Refs[i*T.Refs:].
+// Only a Vec that OwnVec or NewVec returned may be changed.
+type Vec struct {
+	Object
+	Len   int
+	Words []uint64
+	Refs  []Ref
+}
+
+const (
+	vecHeader = int64(unsafe.Sizeof(Vec{}))
+	// worthBorrowing is the least length at which a Slice may borrow memory.
+	worthBorrowing = 32
+)
+
+// noElements is what a nil reference reads as. It is never changed.
+var noElements = &Vec{Object: Object{kind: vecObject}}
+
+// AsVec returns the Vec that r points at, for reading. A nil r reads as an empty Vec.
+func AsVec(r Ref) *Vec {
+	if r == nil {
+		return noElements
+	}
+	return (*Vec)(unsafe.Pointer(r))
+}
+
+// NewVec returns a Vec of n elements that are all zeros.
+func NewVec(elem *Type, n int, b Budget) *Vec {
+	charge(b, vecHeader+bytesFor(n, elem.Words+elem.Refs))
+	v := allocVec(n*elem.Words, n*elem.Refs)
+	v.Len = n
+	return v
+}
+
+// allocVec gives a short Vec of words its elements in the same allocation.
+func allocVec(words, refs int) *Vec {
+	if refs == 0 && words > 0 && words <= 4 {
+		short := &struct {
+			Vec
+			words [4]uint64
+		}{}
+		short.kind, short.Words = vecObject, short.words[:words]
+		return &short.Vec
+	}
+	return &Vec{Object: Object{kind: vecObject}, Words: make([]uint64, words), Refs: make([]Ref, refs)}
+}
+
+// bytesFor returns the size of n elements of so many words, or a size that no budget allows.
+func bytesFor(n, words int) int64 {
+	const tooMany = math.MaxInt64 / 4
+	high, low := bits.Mul64(uint64(n), uint64(words)*8)
+	if high != 0 || low > tooMany {
+		return tooMany
+	}
+	return int64(low)
+}
+
+// OwnVec returns the Vec in slot, ready to be changed. If that is nil or shared, a new one or a
+// copy takes its place first.
+func OwnVec(slot *Ref, b Budget) *Vec {
+	if r := *slot; r != nil && !r.shared.Load() {
+		return (*Vec)(unsafe.Pointer(r))
+	}
+	return cloneVec(slot, b)
+}
+
+func cloneVec(slot *Ref, b Budget) *Vec {
+	from := AsVec(*slot)
+	charge(b, vecHeader+8*int64(len(from.Words)+len(from.Refs)))
+	v := allocVec(len(from.Words), len(from.Refs))
+	v.Len = from.Len
+	copyPaced(v.Words, from.Words, b)
+	copyShared(v.Refs, from.Refs, b)
+	*slot = v.Ref()
+	return v
+}
+
+// Ref returns the reference to v.
+func (v *Vec) Ref() Ref { return &v.Object }
+
+// At returns a view of element i, which holds until v next changes its length.
+func (v *Vec) At(elem *Type, i int) Value {
+	return Value{
+		Words: v.Words[i*elem.Words : (i+1)*elem.Words],
+		Refs:  v.Refs[i*elem.Refs : (i+1)*elem.Refs],
+	}
+}
+
+// Push appends x, and marks nothing as shared.
+func (v *Vec) Push(x Value, b Budget) {
+	if len(x.Words) > 0 {
+		v.Words = append(reserve(v.Words, len(x.Words), b), x.Words...)
+	}
+	if len(x.Refs) > 0 {
+		v.Refs = append(reserve(v.Refs, len(x.Refs), b), x.Refs...)
+	}
+	v.Len++
+}
+
+// PushWord is Push for an element that is one word.
+func (v *Vec) PushWord(x uint64, b Budget) {
+	if len(v.Words) == cap(v.Words) {
+		v.Words = grow(v.Words, 1, b)
+	}
+	v.Words = append(v.Words, x)
+	v.Len++
+}
+
+// PushRef is Push for an element that is one reference.
+func (v *Vec) PushRef(x Ref, b Budget) {
+	if len(v.Refs) == cap(v.Refs) {
+		v.Refs = grow(v.Refs, 1, b)
+	}
+	v.Refs = append(v.Refs, x)
+	v.Len++
+}
+
+// Insert puts x before element i, and marks nothing as shared.
+func (v *Vec) Insert(elem *Type, i int, x Value, b Budget) {
+	v.Push(x, b)
+	work(b, (v.Len-i)*(elem.Words+elem.Refs))
+	copy(v.Words[(i+1)*elem.Words:], v.Words[i*elem.Words:])
+	copy(v.Refs[(i+1)*elem.Refs:], v.Refs[i*elem.Refs:])
+	v.At(elem, i).Set(x)
+}
+
+// Delete removes element i. Removing the first or the last takes constant time.
+func (v *Vec) Delete(elem *Type, i int, b Budget) {
+	if i == 0 && v.Len > 1 {
+		clear(v.Refs[:elem.Refs])
+		v.Words, v.Refs = v.Words[elem.Words:], v.Refs[elem.Refs:]
+		v.Len--
+		return
+	}
+	work(b, (v.Len-i)*(elem.Words+elem.Refs))
+	copy(v.Words[i*elem.Words:], v.Words[(i+1)*elem.Words:])
+	copy(v.Refs[i*elem.Refs:], v.Refs[(i+1)*elem.Refs:])
+	v.Truncate(elem, v.Len-1)
+}
+
+// Truncate keeps the first n elements.
+func (v *Vec) Truncate(elem *Type, n int) {
+	clear(v.Refs[n*elem.Refs:])
+	v.Len, v.Words, v.Refs = n, v.Words[:n*elem.Words], v.Refs[:n*elem.Refs]
+}
+
+// CopyFrom overwrites the elements from at onwards with those of source in [from, to),
+// and marks what they hold as shared.
+func (v *Vec) CopyFrom(elem *Type, at int, source *Vec, from, to int, b Budget) {
+	copyPaced(v.Words[at*elem.Words:], source.Words[from*elem.Words:to*elem.Words], b)
+	copyShared(v.Refs[at*elem.Refs:], source.Refs[from*elem.Refs:to*elem.Refs], b)
+}
+
+// Slice returns the elements in [from, to) as a Vec of their own. A long one that is most of v
+// borrows v's memory, which makes both shared, so walking a Vec by its rest takes linear time.
+func (v *Vec) Slice(elem *Type, from, to int, b Budget) Ref {
+	n := to - from
+	if n == 0 {
+		return nil
+	}
+	if n < worthBorrowing || n*elem.Words < cap(v.Words)/2 || n*elem.Refs < cap(v.Refs)/2 {
+		part := NewVec(elem, n, b)
+		part.CopyFrom(elem, 0, v, from, to, b)
+		return part.Ref()
+	}
+	charge(b, vecHeader)
+	part := &Vec{
+		Object: Object{kind: vecObject}, Len: n,
+		Words: v.Words[from*elem.Words : to*elem.Words], Refs: v.Refs[from*elem.Refs : to*elem.Refs],
+	}
+	Share(v.Ref())
+	Share(part.Ref())
+	return part.Ref()
+}
+
+// reserve returns s with room for n more.
+func reserve[T uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return grow(s, n, b)
+}
+
+func grow[T uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
+	const doubleBelow = 1 << 20
+	room := max(2*len(s), len(s)+n, 4)
+	if len(s) >= doubleBelow {
+		room = len(s) + max(len(s)/2, n)
+	}
+	charge(b, int64(room)*int64(unsafe.Sizeof(*new(T))))
+	grown := make([]T, len(s), room)
+	copyPaced(grown, s, b)
+	return grown
+}
