@@ -1,7 +1,12 @@
 // Package diag holds diagnostics as data: what went wrong, where, and what to do about it.
 package diag
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+)
 
 // Source is one file's text, after its encoding and line ends were made plain.
 type Source struct {
@@ -9,6 +14,9 @@ type Source struct {
 	Text string
 	// Library marks text that the user did not write. No diagnostic may point into it.
 	Library bool
+
+	indexOnce  sync.Once
+	lineStarts []int32
 }
 
 // Span is a range of bytes in a Source. The zero Span is nowhere.
@@ -28,17 +36,34 @@ type Diagnostic struct {
 	Hints   []string
 	// Stack lists the calls that led to Span, innermost first.
 	Stack []Call
+	// Incomplete marks a reading error that more text could mend.
+	Incomplete bool
 }
 
 // Call is one line of a call stack: a place inside the named function.
 type Call struct {
 	Function string
 	Span     Span
+	// Generated says that a macro made the function's whole definition.
+	Generated bool
 }
 
 // Errorf returns an error at span.
 func Errorf(span Span, code, format string, args ...any) *Diagnostic {
 	return &Diagnostic{Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+}
+
+// Limit returns the error for passing the limit that field names in lang.Limits.
+func Limit(span Span, field, format string, args ...any) *Diagnostic {
+	return Errorf(span, LimitPassed, format, args...).Hint("a host can raise this limit with lang.Limits.%s", field)
+}
+
+// Plural counts a regular noun: "1 field", "2 fields".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // Hint adds a suggestion, and returns d.
@@ -72,4 +97,39 @@ func (l List) HasErrors() bool {
 		}
 	}
 	return false
+}
+
+// Errors returns l without its warnings.
+func (l List) Errors() List {
+	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool { return d.Warning })
+}
+
+// Warnings returns l without its errors.
+func (l List) Warnings() List {
+	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool { return !d.Warning })
+}
+
+// Sorted returns l in source order, with each mistake once. Files keep the order in which l first names them.
+func (l List) Sorted() List {
+	type mistake struct {
+		source        *Source
+		start         int32
+		code, message string
+	}
+	var sorted List
+	seen := map[mistake]bool{}
+	rank := map[*Source]int{}
+	for _, d := range l {
+		if rank[d.Span.Source] == 0 {
+			rank[d.Span.Source] = len(rank) + 1
+		}
+		if m := (mistake{d.Span.Source, d.Span.Start, d.Code, d.Message}); !seen[m] {
+			seen[m] = true
+			sorted = append(sorted, d)
+		}
+	}
+	slices.SortStableFunc(sorted, func(a, b *Diagnostic) int {
+		return cmp.Or(cmp.Compare(rank[a.Span.Source], rank[b.Span.Source]), cmp.Compare(a.Span.Start, b.Span.Start))
+	})
+	return sorted
 }
