@@ -23,11 +23,11 @@ func (c *Census) AddBytes(n int64) { c.bytes += n }
 // Add counts all that refs keep alive, but not the slice itself.
 func (c *Census) Add(refs ...Ref) {
 	for _, r := range refs {
-		if r == nil || !c.firstVisit(r) {
+		if r == nil || !c.firstVisit(unsafe.Pointer(r)) {
 			continue
 		}
 		if r.kind == strObject {
-			c.bytes += 8 * int64(strWords(asStr(r).size, asStr(r).chars))
+			c.addStr(asStr(r))
 		} else {
 			c.pending = append(c.pending, r)
 		}
@@ -52,6 +52,17 @@ func (c *Census) Total() int64 {
 		}
 	}
 	return c.bytes
+}
+
+func (c *Census) addStr(s *Str) {
+	if !s.long {
+		c.bytes += 8 * int64(strWords(s.size, s.chars))
+		return
+	}
+	c.bytes += longStrHeader
+	if buffer := (*longStr)(unsafe.Pointer(s)).buffer; c.firstVisit(unsafe.Pointer(buffer)) {
+		c.bytes += int64(len(buffer.bytes))
+	}
 }
 
 func (c *Census) addVec(v *Vec) {
@@ -82,9 +93,9 @@ func unseenPart[T any](c *Census, s []T) int {
 	return max(0, cap(s)-counted)
 }
 
-func (c *Census) firstVisit(r Ref) bool {
+func (c *Census) firstVisit(object unsafe.Pointer) bool {
 	const blockBits = 64 * uintptr(len(seenBlock{}))
-	bit := uintptr(unsafe.Pointer(r)) / 16
+	bit := uintptr(object) / 16
 	if base := bit / blockBits; c.lastBlock == nil || base != c.lastBase {
 		if c.seen == nil {
 			c.seen = map[uintptr]*seenBlock{}

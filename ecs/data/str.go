@@ -1,6 +1,8 @@
 package data
 
 import (
+	"encoding/binary"
+	"iter"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -23,10 +25,9 @@ func NewStr(text string, b Budget) Ref {
 	if text == "" {
 		return nil
 	}
-	chars := countChars(text)
-	s := allocStr(len(text), chars, b)
-	copy(s.bytes(), text)
-	s.mark()
+	s := allocStr(len(text), countChars(text, b), b)
+	copyPaced(s.bytes(), bytesOf(text), b)
+	s.mark(b)
 	return &s.Object
 }
 
@@ -102,14 +103,15 @@ func JoinStrs(parts []Ref, separator Ref, b Budget) Ref {
 		if i > 0 && between != "" {
 			out = out[copy(out, between):]
 		}
-		n := copy(out, Text(part))
-		out = out[n:]
-		pace.Spend(1 + n/8)
+		text := Text(part)
+		copyPaced(out, bytesOf(text), b)
+		out = out[len(text):]
+		pace.Spend(1 + len(text)/8)
 	}
 	if chars != size {
 		// Halves of a character from a host's broken text may have met.
-		s.chars = countChars(s.text())
-		s.mark()
+		s.chars = countChars(s.text(), b)
+		s.mark(b)
 	}
 	return &s.Object
 }
@@ -132,16 +134,51 @@ func strWords(size, chars int) int {
 	return words
 }
 
-func countChars(text string) int {
+// Chunks cuts text between characters, into pieces short enough to handle without a pause.
+// It tells b of each piece but the last.
+func Chunks(text string, b Budget) iter.Seq[string] {
+	const size = 1 << 16
+	return func(yield func(string) bool) {
+		for len(text) > size+utf8.UTFMax {
+			end := size
+			for end < size+utf8.UTFMax-1 && !utf8.RuneStart(text[end]) {
+				end++
+			}
+			if !yield(text[:end]) {
+				return
+			}
+			work(b, end/8)
+			text = text[end:]
+		}
+		yield(text)
+	}
+}
+
+func countChars(text string, b Budget) int {
+	chars := 0
+	for chunk := range Chunks(text, b) {
+		ascii := asciiPrefix(bytesOf(chunk))
+		chars += ascii
+		if ascii < len(chunk) {
+			chars += utf8.RuneCountInString(chunk[ascii:])
+		}
+	}
+	return chars
+}
+
+func asciiPrefix(text []byte) int {
 	i := 0
+	for i+8 <= len(text) && binary.LittleEndian.Uint64(text[i:])&0x8080808080808080 == 0 {
+		i += 8
+	}
 	for i < len(text) && text[i] < utf8.RuneSelf {
 		i++
 	}
-	if i == len(text) {
-		return i
-	}
-	return i + utf8.RuneCountInString(text[i:])
+	return i
 }
+
+// bytesOf returns text's own bytes, which must not be changed.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 func (s *Str) bytes() []byte {
 	if s.size == 0 {
@@ -151,6 +188,9 @@ func (s *Str) bytes() []byte {
 }
 
 func (s *Str) text() string {
+	if s.long {
+		return (*longStr)(unsafe.Pointer(s)).content
+	}
 	if s.size == 0 {
 		return ""
 	}
@@ -159,25 +199,33 @@ func (s *Str) text() string {
 
 // marks returns the offsets of characters markEvery, 2*markEvery, and so on.
 func (s *Str) marks() []uint64 {
+	if s.long {
+		return (*longStr)(unsafe.Pointer(s)).offsets
+	}
 	if s.chars == s.size || s.chars < markEvery {
 		return nil
 	}
 	return unsafe.Slice((*uint64)(unsafe.Add(unsafe.Pointer(s), (strHeader+s.size+7)&^7)), s.chars/markEvery)
 }
 
-func (s *Str) mark() {
-	marks := s.marks()
-	if marks == nil {
-		return
+func (s *Str) mark(b Budget) {
+	if marks := s.marks(); marks != nil {
+		appendMarks(marks[:0], s.text(), 0, 0, b)
 	}
-	marks[len(marks)-1] = uint64(s.size)
-	char := 0
-	for offset := range s.text() {
-		if char > 0 && char%markEvery == 0 {
-			marks[char/markEvery-1] = uint64(offset)
+}
+
+// appendMarks adds the marks of text, which follows size bytes and chars characters.
+func appendMarks(marks []uint64, text string, size, chars int, b Budget) []uint64 {
+	pace := Pacer{Budget: b}
+	for offset := 0; offset < len(text); {
+		_, width := utf8.DecodeRuneInString(text[offset:])
+		offset += width
+		if chars++; chars%markEvery == 0 {
+			marks = append(marks, uint64(size+offset))
+			pace.Spend(markEvery)
 		}
-		char++
 	}
+	return marks
 }
 
 // offset returns where a character starts, in bytes.

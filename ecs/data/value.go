@@ -38,6 +38,7 @@ type Ref = *Object
 // so references can be followed without knowing their static type.
 type Object struct {
 	kind   objectKind
+	long   bool // a Str that is a longStr
 	shared atomic.Bool
 }
 

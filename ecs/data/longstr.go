@@ -1,0 +1,75 @@
+package data
+
+import (
+	"sync/atomic"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// longStr is a Str that is the start of a buffer with room to spare. The first text to be
+// appended to it goes into that room, so building a text piece by piece takes linear time.
+type longStr struct {
+	Str
+	content string
+	offsets []uint64 // its marks; nil while it is ASCII
+	buffer  *textBuffer
+}
+
+type textBuffer struct {
+	used  atomic.Int64 // whoever raises it owns the bytes that it passes, and their marks
+	bytes []byte
+}
+
+const (
+	longStrHeader = int64(unsafe.Sizeof(longStr{}))
+
+	// LongText is the size in bytes from which Extend is cheaper than copying.
+	LongText = 256
+)
+
+// Extend returns the str that is left followed by tail, in amortised time that follows tail's size.
+func Extend(left Ref, tail []byte, b Budget) Ref {
+	if len(tail) == 0 {
+		return left
+	}
+	if len(Text(left)) < LongText || !utf8.RuneStart(tail[0]) {
+		return JoinStrs([]Ref{left, StrFromBytes(tail, b)}, nil, b)
+	}
+	from, more := asStr(left), unsafe.String(&tail[0], len(tail))
+	size := from.size + len(tail)
+	charge(b, longStrHeader)
+	s := &longStr{Str: Str{Object: Object{kind: strObject, long: true}, size: size, chars: from.chars + countChars(more, b)}}
+	s.buffer, s.offsets = claimRoom(from, size, b)
+	copyPaced(s.buffer.bytes[from.size:], tail, b)
+	s.content = unsafe.String(&s.buffer.bytes[0], size)
+	if s.chars != s.size {
+		for mark := len(s.offsets) + 1; mark <= from.chars/markEvery; mark++ {
+			s.offsets = append(s.offsets, uint64(mark*markEvery))
+		}
+		s.offsets = appendMarks(s.offsets, more, from.size, from.chars, b)
+	}
+	return &s.Object
+}
+
+// ExtendStr is Extend for a tail that is a str.
+func ExtendStr(left, tail Ref, b Budget) Ref { return Extend(left, bytesOf(Text(tail)), b) }
+
+// claimRoom returns a buffer that starts with s and is the caller's from there up to size,
+// and s's marks, which the caller may append to.
+func claimRoom(s *Str, size int, b Budget) (*textBuffer, []uint64) {
+	room := size
+	if s.long {
+		long := (*longStr)(unsafe.Pointer(s))
+		if size <= len(long.buffer.bytes) && long.buffer.used.CompareAndSwap(int64(s.size), int64(size)) {
+			return long.buffer, long.offsets
+		}
+		if long.buffer.used.Load() == int64(s.size) {
+			room += s.size / 2
+		}
+	}
+	charge(b, int64(room))
+	buffer := &textBuffer{bytes: make([]byte, room)}
+	buffer.used.Store(int64(size))
+	copyPaced(buffer.bytes, bytesOf(s.text()), b)
+	return buffer, clonePaced(s.marks(), b)
+}
