@@ -149,6 +149,8 @@ type (
 		Node
 		Fn   Expr
 		Args []Expr
+		// Moved has bit i set when Args[i] has no other owner, so a parameter that Owns need not share it.
+		Moved uint64
 	}
 	// Lambda makes a function value: an fn, or a defn named as a value, which has no Captures.
 	// Func is nil for a generic one.

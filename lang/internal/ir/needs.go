@@ -1,11 +1,14 @@
 package ir
 
 // Needs is everything that running a piece of code may touch, through every function it names.
-// Each slice is sorted by ID. What is written is not also listed as read.
+// Each slice is sorted by ID, and may be shared. What is written is not also listed as read.
+// Effects other than OutsideOnly come only from the functions that it may call.
 type Needs struct {
 	Reads, Writes               []*Key
 	ReadsGlobals, WritesGlobals []*Global
-	Effects                     Effect
+	// Watches are the keys under :added or :changed, and Near those that each-near searches.
+	Watches, Near []*Key
+	Effects       Effect
 }
 
 // Effect is a set of things that code does, beyond touching keys and globals.

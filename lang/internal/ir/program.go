@@ -144,6 +144,8 @@ type Var struct {
 	Mode Mode
 	// Boxed marks a Mut binding that an fn captures, and the fn's name for it: they share a cell.
 	Boxed bool
+	// Owns marks a parameter that takes over its argument's collections. Package flow sets it.
+	Owns bool
 	// Outer is what a capture stands for in the enclosing function.
 	Outer *Var
 }
