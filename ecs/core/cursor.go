@@ -1,0 +1,207 @@
+package core
+
+import "math/bits"
+
+// Query says which entities a loop visits. One Query serves any world.
+type Query struct {
+	// Added and Changed are for running systems only, and imply With.
+	With, Without, Added, Changed []ID
+	// Near are the keys by which loops inside this one may search.
+	Near []ID
+	// Steady promises that the body cannot make an entity stop matching.
+	Steady bool
+}
+
+// Cursor visits, in slot order, the entities that matched a Query when it began and still do.
+// It can be reused, and then does not allocate.
+type Cursor struct {
+	// Slot is the current slot.
+	Slot int
+
+	rest uint64 // the lanes of the current block that are yet to come
+	base int    // the first slot of that block
+	next int    // the block of pages, or the index in near, after it
+
+	world         *World
+	query         *Query
+	deaths        uint64
+	with, without []*Store
+	changes       []changeFilter
+	pages         []pageMatch
+	near          []int32 // in place of pages, for a search
+	index         *nearIndex
+	pins          []*Pin // those beyond the length are spare
+
+	scope *Scope
+	depth int
+}
+
+type pageMatch struct {
+	page  int
+	lanes Bits
+}
+
+// Begin finds the entities that match now. [Scope.Open] calls it; a caller that keeps its own
+// Cursor calls it and then End.
+func (c *Cursor) Begin(sc *Scope, w *World, q *Query) {
+	c.prepare(sc, w, q)
+	var lanes Bits
+	for page := range w.pagesWith(c.with) {
+		if w.intersect(page, c.with, &lanes) && c.filter(page, &lanes) {
+			c.pages = append(c.pages, pageMatch{page, lanes})
+		}
+	}
+}
+
+func (c *Cursor) prepare(sc *Scope, w *World, q *Query) {
+	c.world, c.query, c.deaths = w, q, w.deaths
+	c.rest, c.next = 0, 0
+	c.pages, c.near = c.pages[:0], c.near[:0]
+	c.with = w.appendStores(c.with[:0], q.With)
+	c.without = w.appendStores(c.without[:0], q.Without)
+	c.changes = c.changes[:0]
+	for _, id := range q.Added {
+		c.addChangeFilter(sc, id, false)
+	}
+	for _, id := range q.Changed {
+		c.addChangeFilter(sc, id, true)
+	}
+}
+
+func (c *Cursor) addChangeFilter(sc *Scope, id ID, byValue bool) {
+	if n := len(c.changes); n < cap(c.changes) {
+		c.changes = c.changes[:n+1]
+	} else {
+		c.changes = append(c.changes, changeFilter{})
+	}
+	f := &c.changes[len(c.changes)-1]
+	f.set(sc, c.world, id, byValue)
+	c.with = append(c.with, f.store)
+}
+
+// filter narrows lanes by Without, Added and Changed, and reports whether any are left.
+func (c *Cursor) filter(page int, lanes *Bits) bool {
+	for _, s := range c.without {
+		if p := s.Page(page); p != nil {
+			lanes.andNot(&p.Bits)
+		}
+	}
+	for i := range c.changes {
+		for lane := range lanes.Lanes {
+			if !c.changes[i].passes(c.world, page<<PageShift+lane) {
+				lanes.unset(lane)
+			}
+		}
+	}
+	return !lanes.Empty()
+}
+
+// End lets go of the world.
+func (c *Cursor) End() {
+	for _, pin := range c.pins {
+		pin.release()
+	}
+	c.pins = c.pins[:0]
+	for i := range c.with {
+		c.with[i] = nil
+	}
+	for i := range c.without {
+		c.without[i] = nil
+	}
+	for i := range c.changes {
+		c.changes[i].store, c.changes[i].shadow = nil, nil
+	}
+	c.world, c.index = nil, nil
+}
+
+// Close ends a loop that a Scope opened, and any that are still open inside it.
+func (c *Cursor) Close() { c.scope.Unwind(c.depth) }
+
+// Next moves to the next entity, and reports whether there is one.
+func (c *Cursor) Next() bool {
+	for c.rest != 0 || c.nextBlock() {
+		slot := c.base + bits.TrailingZeros64(c.rest)
+		c.rest &= c.rest - 1
+		if c.query.Steady || c.Matches(slot) {
+			c.Seek(slot)
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Cursor) nextBlock() bool {
+	if c.next < len(c.near) {
+		c.base, c.rest = int(c.near[c.next]), 1
+		c.next++
+		return true
+	}
+	for c.next < len(c.pages)*blocksPerPage {
+		m, block := &c.pages[c.next/blocksPerPage], c.next&(blocksPerPage-1)
+		c.next++
+		if c.rest = m.lanes[block]; c.rest != 0 {
+			c.base = m.page<<PageShift + block<<blockShift
+			return true
+		}
+	}
+	return false
+}
+
+// Matches reports whether the entity that slot had when the loop began is there and matches now.
+func (c *Cursor) Matches(slot int) bool {
+	for _, s := range c.with {
+		if !s.Has(slot) {
+			return false
+		}
+	}
+	for _, s := range c.without {
+		if s.Has(slot) {
+			return false
+		}
+	}
+	if c.world.diedSince(slot, c.deaths) || c.index != nil && c.index.lost.has(slot) {
+		return false
+	}
+	for i := range c.changes {
+		if !c.changes[i].passes(c.world, slot) {
+			return false
+		}
+	}
+	return true
+}
+
+// Seek makes slot, which matches, the current one. It does not change where Next goes.
+func (c *Cursor) Seek(slot int) {
+	c.Slot = slot
+	for _, pin := range c.pins {
+		pin.move(slot)
+	}
+}
+
+// Entity returns the entity at the current slot. Ask before the body can despawn it.
+func (c *Cursor) Entity() Entity { return NewEntity(c.Slot, c.world.Gens[c.Slot]) }
+
+// Store returns the store of the query's With[i].
+func (c *Cursor) Store(i int) *Store { return c.with[i] }
+
+// Page returns the page of the query's With[i] that holds the current slot.
+func (c *Cursor) Page(i int) *Page { return c.with[i].Pages[c.Slot>>PageShift] }
+
+// Len returns how many pages had a match when the loop began.
+func (c *Cursor) Len() int { return len(c.pages) }
+
+// At returns the number of the nth such page, and the lanes that matched, which must not be changed.
+func (c *Cursor) At(n int) (page int, began *Bits) { return c.pages[n].page, &c.pages[n].lanes }
+
+// Match finds the lanes of the nth such page that still match.
+func (c *Cursor) Match(n int, into *Bits) {
+	page, began := c.At(n)
+	*into = *began
+	for _, s := range c.with {
+		into.and(&s.Pages[page].Bits)
+	}
+	if w := c.world; w.deaths != c.deaths && w.died[page] != nil {
+		w.dropDead(page, c.deaths, into)
+	}
+	c.filter(page, into)
+}

@@ -1,0 +1,261 @@
+package core
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+)
+
+const (
+	// maxGrids bounds the cell sizes that one set of positions is indexed by.
+	maxGrids = 6
+	// scansBeforeGrid searches look at every position before a grid is thought worth building.
+	scansBeforeGrid = 3
+	// minGridPoints is the fewest positions that get a grid.
+	minGridPoints = 32
+)
+
+type point struct {
+	x, y, z float64
+	slot    int32
+}
+
+// nearIndex is a frozen copy of the positions in a store. Forks of its Scope search it at once.
+type nearIndex struct {
+	key    *Key
+	store  *Store
+	points []point // in slot order, without those that have a NaN
+	is3D   bool
+	lost   slotSet // slots that lost the component since the freeze
+
+	frozen, watching bool
+	// While the system cannot write the store and these two stand, the points are still right.
+	count  int
+	deaths uint64
+
+	mu    sync.Mutex
+	scans int
+	built atomic.Int32
+	grids [maxGrids]grid
+}
+
+// OpenNear starts a loop over the entities that match q, and whose component id was within radius
+// of a centre when the outermost open loop began. z is ignored unless the component has one.
+func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *Cursor {
+	c := sc.push(w, q.Near)
+	index := sc.frozenIndex(w, w.Store(id))
+	c.prepare(sc, w, q)
+	c.index = index
+	if !index.is3D {
+		z = 0
+	}
+	c.near = index.search(newBall(x, y, z, radius), &sc.hits, c.near)
+	if !c.implied(index) {
+		c.near = slices.DeleteFunc(c.near, func(slot int32) bool { return !c.Matches(int(slot)) })
+	}
+	return c
+}
+
+// implied reports whether every entity in the index matches the query now.
+func (c *Cursor) implied(index *nearIndex) bool {
+	return len(index.lost)+len(c.without)+len(c.changes) == 0 &&
+		(len(c.with) == 0 || len(c.with) == 1 && c.with[0] == index.store)
+}
+
+// frozenIndex returns the positions in s as the open loops see them. It freezes them if none has.
+func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
+	for outer := sc; outer != nil; outer = outer.parent {
+		for _, index := range outer.indexes {
+			if index.frozen && index.store == s {
+				return index
+			}
+		}
+	}
+	at := slices.IndexFunc(sc.indexes, func(index *nearIndex) bool { return !index.frozen && index.key == s.Key })
+	if at < 0 {
+		at = len(sc.indexes)
+		sc.indexes = append(sc.indexes, &nearIndex{key: s.Key})
+	}
+	index, writable := sc.indexes[at], sc.CanWrite(s.Key.ID)
+	if writable || index.store != s || index.count != s.Count || index.deaths != w.deaths {
+		index.load(w, s)
+	}
+	index.frozen = true
+	if sc.parent == nil && (writable || sc.Alone()) {
+		index.watching = true
+		s.watchers = append(s.watchers, index)
+	}
+	return index
+}
+
+// forgetIndexes keeps only their memory, since the world may change before the Scope runs again.
+func (sc *Scope) forgetIndexes() {
+	for _, index := range sc.indexes {
+		index.store = nil
+	}
+}
+
+func (index *nearIndex) losing(slot int) { index.lost.add(slot) }
+
+func (index *nearIndex) thaw() {
+	if index.watching {
+		index.store.unwatch(index)
+	}
+	index.frozen, index.watching, index.lost = false, false, index.lost[:0]
+}
+
+// load copies the positions, and keeps the grids if none has changed.
+func (index *nearIndex) load(w *World, s *Store) {
+	x, y, z := axisOf(s.Type, "x"), axisOf(s.Type, "y"), axisOf(s.Type, "z")
+	if s.Count > cap(index.points) {
+		w.meter.ask(int64(s.Count) * gridBytes)
+	}
+	before := len(index.points)
+	points := lengthen(index.points, s.Count)
+	n, same := 0, index.is3D == z.exists
+	stores := []*Store{s}
+	var lanes Bits
+	for page := range w.pagesWith(stores) {
+		if !w.intersect(page, stores, &lanes) {
+			continue
+		}
+		words := s.Pages[page].Words
+		for lane := range lanes.Lanes {
+			p := point{x.at(words, lane), y.at(words, lane), z.at(words, lane), int32(page<<PageShift + lane)}
+			if math.IsNaN(p.x) || math.IsNaN(p.y) || math.IsNaN(p.z) {
+				continue
+			}
+			if points[n] != p {
+				points[n], same = p, false
+			}
+			n++
+		}
+	}
+	index.store, index.count, index.deaths = s, s.Count, w.deaths
+	index.points, index.is3D = points[:n], z.exists
+	if !same || n != before {
+		index.scans = 0
+		index.built.Store(0)
+	}
+}
+
+// axis is where a page keeps one coordinate.
+type axis struct {
+	column        int
+	exists, isInt bool
+}
+
+func axisOf(t *data.Type, name string) axis {
+	for t.Kind == data.KindOpaque {
+		t = t.Elem
+	}
+	f, ok := t.Field(name)
+	if !ok || f.Type.Kind != data.KindInt && f.Type.Kind != data.KindFloat {
+		return axis{}
+	}
+	return axis{column: f.Word * Stride, exists: true, isInt: f.Type.Kind == data.KindInt}
+}
+
+func (a axis) at(words []uint64, lane int) float64 {
+	switch {
+	case !a.exists:
+		return 0
+	case a.isInt:
+		return float64(int64(words[a.column+lane]))
+	}
+	return math.Float64frombits(words[a.column+lane])
+}
+
+// search returns the slots in a ball, in order. It reuses the memory of slots.
+func (index *nearIndex) search(b ball, hits *nearHits, slots []int32) []int32 {
+	if !(b.radius >= 0) || math.IsNaN(b.x) || math.IsNaN(b.y) || math.IsNaN(b.z) {
+		return slots[:0]
+	}
+	if b.radius > hugeRadius {
+		return b.collectHuge(index.points, slots[:0])
+	}
+	if g := index.gridFor(b.radius); g != nil {
+		if found, ok := g.collect(&b, slots[:0]); ok {
+			return hits.order(found, int(index.points[len(index.points)-1].slot))
+		}
+	}
+	return b.collect(index.points, slots[:0])
+}
+
+// gridFor returns a grid that suits a radius, or nil if it is better to look at every position.
+func (index *nearIndex) gridFor(radius float64) *grid {
+	if len(index.points) < minGridPoints {
+		return nil
+	}
+	want := cellExponent(radius, index.is3D)
+	if g := index.closestGrid(want); g != nil {
+		return g
+	}
+	index.mu.Lock()
+	defer index.mu.Unlock()
+	if g := index.closestGrid(want); g != nil {
+		return g
+	}
+	if index.scans++; index.scans <= scansBeforeGrid {
+		return nil
+	}
+	g := &index.grids[index.built.Load()]
+	g.build(index.points, want, index.is3D)
+	index.built.Add(1)
+	return g
+}
+
+// closestGrid returns the grid whose cells are nearest in size to 2^want, unless a better one can be built.
+func (index *nearIndex) closestGrid(want int) *grid {
+	built := index.grids[:index.built.Load()]
+	var best *grid
+	gap := math.MaxInt
+	for i := range built {
+		if d := max(built[i].exponent-want, want-built[i].exponent); d < gap {
+			best, gap = &built[i], d
+		}
+	}
+	if gap > 1 && len(built) < maxGrids {
+		return nil
+	}
+	return best
+}
+
+// nearHits is a two-level bitset, empty between uses, that sorts slots faster than comparing them.
+type nearHits struct {
+	slots, blocks []uint64
+}
+
+// order sorts found, whose slots are at most highest, and drops repeats.
+func (h *nearHits) order(found []int32, highest int) []int32 {
+	summary := highest>>(2*blockShift) + 1
+	if len(found) < 2 || len(found)*16 < summary {
+		slices.Sort(found)
+		return slices.Compact(found)
+	}
+	h.slots = lengthen(h.slots, summary*blockSize)
+	h.blocks = lengthen(h.blocks, summary)
+	slots, blocks := h.slots, h.blocks[:summary]
+	for _, slot := range found {
+		b := int(slot) >> blockShift
+		slots[b] |= laneBit(int(slot))
+		blocks[b>>blockShift] |= laneBit(b)
+	}
+	n := 0
+	for i, used := range blocks {
+		for ; used != 0; used &= used - 1 {
+			b := i<<blockShift + bits.TrailingZeros64(used)
+			for word := slots[b]; word != 0; word &= word - 1 {
+				found[n] = int32(b<<blockShift + bits.TrailingZeros64(word))
+				n++
+			}
+			slots[b] = 0
+		}
+		blocks[i] = 0
+	}
+	return found[:n]
+}

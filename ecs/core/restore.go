@@ -1,0 +1,134 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+)
+
+// Install makes stores that came from [World.NewStore] the world's, in place of any that their keys
+// had. It counts their entries itself, so their pages may have been filled directly.
+// No loop may be open on the world.
+func (w *World) Install(stores ...*Store) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	replaced := false
+	for _, s := range stores {
+		replaced = w.entry(s.Key.ID).Swap(s) != nil || replaced
+	}
+	if replaced {
+		w.relist()
+	} else {
+		for _, s := range stores {
+			w.list(s)
+		}
+	}
+	w.Registry.Version++
+}
+
+// relist derives made and holders from the table of stores.
+func (w *World) relist() {
+	w.made, w.holders = nil, nil
+	for _, s := range w.Stores() {
+		w.list(s)
+	}
+}
+
+func (w *World) list(s *Store) {
+	w.made = append(w.made, s)
+	s.world, s.Count = w, 0
+	bytes := int64(cap(s.Pages)+cap(s.Log.Words)+cap(s.Log.Refs)) * 8
+	for n, p := range s.Pages {
+		if p == nil {
+			continue
+		}
+		bytes += pageBytes(s.Type)
+		s.Count += p.Bits.Count()
+		p.listed = 0
+		for i, word := range p.Bits {
+			if b := n*blocksPerPage + i; word != 0 {
+				p.listed |= 1 << i
+				w.holders = lengthen(w.holders, b+1)
+				w.holders[b] = append(w.holders[b], s)
+			}
+		}
+	}
+	s.meter.bytes.Store(max(bytes, s.Bytes()))
+}
+
+// Rebuild checks a new world whose exported fields and stores were filled directly, and derives the rest.
+func (w *World) Rebuild() error {
+	blocks := len(w.Live)
+	if blocks%blocksPerPage != 0 || len(w.Owners) != blocks || len(w.Gens) != blocks*blockSize {
+		return errors.New("the parts of the entity table differ in length")
+	}
+	w.slots = slots{Gens: w.Gens, Live: w.Live, Owners: w.Owners}
+	w.grow(len(w.Gens))
+	for b, owner := range w.Owners {
+		if owner != 0 {
+			w.setOwner(b, owner)
+		}
+	}
+	for page := range blocks / blocksPerPage {
+		w.Count += w.livePage(page).Count()
+	}
+	w.relist()
+	for _, s := range w.made {
+		if w.CountWith(s.Key.ID) != s.Count {
+			return fmt.Errorf("a slot that holds no entity has a %s", s.Key.Name)
+		}
+	}
+	return w.rebuildFamily()
+}
+
+func (w *World) rebuildFamily() error {
+	w.family = family{}
+	for n, p := range w.Store(ParentID).Pages {
+		if p == nil {
+			continue
+		}
+		for lane := range p.Bits.Lanes {
+			parent := Entity(p.Words[lane])
+			if !w.Alive(parent) {
+				return fmt.Errorf("the parent %v is not alive", parent)
+			}
+			w.family.link(w.EntityAt(n<<PageShift+lane), parent)
+		}
+	}
+	w.meter.bytes.Add(int64(len(w.family.place)) * linkBytes)
+	// A child that no root leads to is in a cycle, or below one.
+	var reached []Entity
+	for parent, children := range w.family.children {
+		if w.Parent(parent) == 0 {
+			reached = append(reached, children...)
+		}
+	}
+	for i := 0; i < len(reached); i++ {
+		reached = append(reached, w.family.children[reached[i]]...)
+	}
+	if len(reached) != len(w.family.place) {
+		return ErrCycle
+	}
+	return nil
+}
+
+// Adopt replaces all of w with the state of from, a world of the same Registry that is then empty.
+// No loop may be open on either.
+func (w *World) Adopt(from *World) {
+	w.slots, w.family, w.Marks = from.slots, from.family, from.Marks
+	w.DT, w.Tick = from.DT, from.Tick
+	w.Stopped.Store(from.Stopped.Load())
+	w.made, w.holders = from.made, from.holders
+	w.stores.Store(from.stores.Load())
+	w.meter.bytes.Store(from.meter.bytes.Swap(0))
+	for _, r := range w.runs {
+		r.table = &w.slots
+	}
+	for _, s := range w.made {
+		s.world = w
+	}
+	from.slots, from.family, from.Marks = slots{}, family{}, map[string]*Marks{}
+	from.made, from.holders = nil, nil
+	from.stores.Store(new([]atomic.Pointer[Store]))
+	w.Registry.Version++
+}

@@ -1,0 +1,133 @@
+package core
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+)
+
+// Shadow is a copy of one component as it stood when a system that watches it last ended.
+type Shadow struct {
+	// Pages is laid out like the store's.
+	Pages []*ShadowPage
+
+	bytes atomic.Int64
+}
+
+// ShadowPage is a copy of a page, with the generation that each of its slots had.
+type ShadowPage struct {
+	Page
+	Gens [PageSize]uint32
+}
+
+// shadow returns what a system remembers of a key, which starts empty.
+func (w *World) shadow(a *Actor, id ID) *Shadow {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	marks := w.MarksOf(a.Name)
+	shadow := marks.Shadows[id]
+	if shadow == nil {
+		shadow = &Shadow{}
+		marks.Shadows[id] = shadow
+	}
+	if !slices.Contains(a.watches, id) {
+		a.watches = append(a.watches, id)
+	}
+	return shadow
+}
+
+// refresh copies the store. It marks references as shared, so that a later change goes to a new
+// Vec or Map and leaves the copy as it was.
+func (sh *Shadow) refresh(w *World, s *Store) {
+	sh.Pages = lengthen(sh.Pages, len(s.Pages))[:len(s.Pages)]
+	var bytes int64
+	for n, p := range s.Pages {
+		if p == nil {
+			sh.Pages[n] = nil
+			continue
+		}
+		if sh.Pages[n] == nil {
+			sh.Pages[n] = &ShadowPage{}
+		}
+		old := sh.Pages[n]
+		old.Bits = p.Bits
+		old.Words = append(old.Words[:0], p.Words...)
+		old.Refs = append(old.Refs[:0], p.Refs...)
+		data.Value{Refs: p.Refs}.Share()
+		copy(old.Gens[:], w.Gens[min(n<<PageShift, len(w.Gens)):])
+		bytes += pageBytes(s.Type) + PageSize*4
+	}
+	sh.bytes.Store(bytes)
+}
+
+func (sh *Shadow) eachRef(visit func(data.Ref)) {
+	for _, p := range sh.Pages {
+		if p != nil {
+			visitRefs(p.Refs, visit)
+		}
+	}
+}
+
+// changeFilter is one key of a Query's Added or Changed.
+type changeFilter struct {
+	store    *Store
+	shadow   *Shadow
+	byValue  bool
+	now, was data.Value // room to compare in
+}
+
+func (f *changeFilter) set(sc *Scope, w *World, id ID, byValue bool) {
+	f.store, f.shadow, f.byValue = w.Store(id), w.shadow(sc.Actor, id), byValue
+	if sc.parent != nil {
+		return
+	}
+	// The copy grows when the system ends, which is too late for the budget to refuse.
+	w.meter.ask(f.store.Bytes() - f.shadow.bytes.Load())
+	if w != sc.world && !slices.Contains(sc.watched, w) {
+		sc.watched = append(sc.watched, w)
+	}
+}
+
+// passes reports whether the component at slot, which is present, is new or has changed.
+func (f *changeFilter) passes(w *World, slot int) bool {
+	n, lane := slot>>PageShift, slot&laneMask
+	if n >= len(f.shadow.Pages) {
+		return true
+	}
+	old := f.shadow.Pages[n]
+	if old == nil || !old.Bits.Has(lane) || old.Gens[lane] != w.Gens[slot] {
+		return true
+	}
+	return f.byValue && f.differs(f.store.Pages[n], &old.Page, lane)
+}
+
+func (f *changeFilter) differs(p, old *Page, lane int) bool {
+	if len(p.Words) != len(old.Words) || len(p.Refs) != len(old.Refs) {
+		return true
+	}
+	inDoubt := false
+	for at := lane; at < len(p.Words); at += Stride {
+		if now, was := p.Words[at], old.Words[at]; now != was {
+			if !math.IsNaN(math.Float64frombits(now)) {
+				return true
+			}
+			inDoubt = true
+		}
+	}
+	for at := lane; at < len(p.Refs); at += Stride {
+		inDoubt = inDoubt || p.Refs[at] != old.Refs[at]
+	}
+	return inDoubt && !f.same(p, old, lane)
+}
+
+func (f *changeFilter) same(p, old *Page, lane int) bool {
+	t := f.store.Type
+	if len(f.now.Words) != t.Words || len(f.now.Refs) != t.Refs {
+		f.now, f.was = data.NewValue(t), data.NewValue(t)
+	}
+	p.Load(lane, f.now)
+	old.Load(lane, f.was)
+	return data.Same(t, f.now, f.was, f.store.meter.registry.Budget)
+}

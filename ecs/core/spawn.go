@@ -1,0 +1,147 @@
+package core
+
+// Spawn makes an entity near others of its shape. The caller then puts its components.
+func (w *World) Spawn(shape Shape) (Entity, error) {
+	slot := w.freeSlot(shape, min(w.Registry.MaxSlots, maxSlots))
+	if slot < 0 {
+		return 0, ErrSlots
+	}
+	w.occupy(slot)
+	return NewEntity(slot, w.Gens[slot]), nil
+}
+
+// Despawn removes an entity, its components and its descendants, and reports whether it was alive.
+func (w *World) Despawn(e Entity) bool {
+	if !w.Alive(e) {
+		return false
+	}
+	if len(w.family.place) > 0 {
+		w.despawnFamily(e)
+	} else {
+		w.erase(e.Slot())
+	}
+	return true
+}
+
+// erase frees a slot. It asks only the stores that use the slot's block, and forgets those that
+// turn out to have left it, so its cost does not grow with the number of component types.
+func (w *World) erase(slot int) {
+	if b := slot >> blockShift; b < len(w.holders) {
+		holders := w.holders[b]
+		for i := len(holders) - 1; i >= 0; i-- {
+			s := holders[i]
+			if p := s.Pages[slot>>PageShift]; p.Bits[b&(blocksPerPage-1)] == 0 {
+				p.listed &^= 1 << (b & (blocksPerPage - 1))
+				last := len(holders) - 1
+				holders[i], holders[last] = holders[last], nil
+				holders = holders[:last]
+				w.holders[b] = holders
+			} else if p.Bits.Has(slot) {
+				s.Remove(slot)
+			}
+		}
+	}
+	w.release(slot)
+}
+
+func (w *World) addHolder(b int, s *Store) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// A store that is still being filled is listed when it is installed.
+	if w.entry(s.Key.ID).Load() == s {
+		w.holders = lengthen(w.holders, b+1)
+		w.holders[b] = append(w.holders[b], s)
+	}
+}
+
+// Alive reports whether e is an entity of w.
+func (w *World) Alive(e Entity) bool {
+	slot := e.Slot()
+	return uint(slot) < uint(len(w.Gens)) && w.Gens[slot] == e.Generation() && w.Live[slot>>blockShift]&laneBit(slot) != 0
+}
+
+// Occupied reports whether there is an entity at slot.
+func (w *World) Occupied(slot int) bool {
+	return uint(slot) < uint(len(w.Gens)) && w.Live[slot>>blockShift]&laneBit(slot) != 0
+}
+
+// Current reports whether e has its slot's generation, whether or not the slot is occupied.
+func (w *World) Current(e Entity) bool { return e.Slot() >= 0 && w.EntityAt(e.Slot()) == e }
+
+// EntityAt returns the entity that is at slot, or would be if it were born now.
+func (w *World) EntityAt(slot int) Entity {
+	if uint(slot) < uint(len(w.Gens)) {
+		return NewEntity(slot, w.Gens[slot])
+	}
+	return NewEntity(slot, 0)
+}
+
+// bear brings an entity to life at slot, unless there is one.
+func (w *World) bear(slot int) {
+	if !w.Occupied(slot) {
+		w.grow(slot + 1)
+		w.occupy(slot)
+	}
+}
+
+// CountWith returns how many entities have all of the components.
+func (w *World) CountWith(ids ...ID) int {
+	if len(ids) == 0 {
+		return w.Count
+	}
+	var room [8]*Store
+	stores := w.appendStores(room[:0], ids)
+	count := 0
+	var lanes Bits
+	for page := range w.pagesWith(stores) {
+		if w.intersect(page, stores, &lanes) {
+			count += lanes.Count()
+		}
+	}
+	return count
+}
+
+// Single returns how many entities have a component, and one of them.
+func (w *World) Single(id ID) (e Entity, count int) {
+	stores := []*Store{w.Store(id)}
+	var lanes Bits
+	for page := range w.pagesWith(stores) {
+		if w.intersect(page, stores, &lanes) {
+			e = w.EntityAt(page<<PageShift + lanes.find(0, 0))
+			count += lanes.Count()
+		}
+	}
+	return e, count
+}
+
+func (w *World) appendStores(stores []*Store, ids []ID) []*Store {
+	for _, id := range ids {
+		stores = append(stores, w.Store(id))
+	}
+	return stores
+}
+
+// pagesWith returns a bound on the pages in which an entity can be in all of the stores.
+func (w *World) pagesWith(stores []*Store) int {
+	pages := len(w.Gens) >> PageShift
+	for _, s := range stores {
+		if s.Count == 0 {
+			return 0
+		}
+		pages = min(pages, len(s.Pages))
+	}
+	return pages
+}
+
+// intersect finds the entities of a page that are in all of the stores, and reports whether there are any.
+func (w *World) intersect(page int, stores []*Store, lanes *Bits) bool {
+	*lanes = *w.livePage(page)
+	for _, s := range stores {
+		p := s.Pages[page]
+		if p == nil {
+			return false
+		}
+		lanes.and(&p.Bits)
+	}
+	return !lanes.Empty()
+}

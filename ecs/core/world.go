@@ -1,0 +1,152 @@
+package core
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+)
+
+// World holds entities, and a Store for each key that has been used.
+type World struct {
+	Registry *Registry
+	slots
+	// DT is the length of a tick in seconds, and Tick is how many have finished.
+	DT      float64
+	Tick    int64
+	Stopped atomic.Bool
+	// Marks holds what each system remembers of this world, by the system's name.
+	Marks map[string]*Marks
+
+	family family
+	stores atomic.Pointer[[]atomic.Pointer[Store]]
+	meter  meter
+
+	mu      sync.Mutex // guards what the systems of a wave may create: stores, Marks and holders
+	made    []*Store
+	holders [][]*Store // for each block, the stores that may have one of its slots
+}
+
+// Marks is what one system remembers of one world.
+type Marks struct {
+	Cursors map[ID]*ReadMark
+	Shadows map[ID]*Shadow
+}
+
+// NewWorld returns an empty world.
+func NewWorld(r *Registry) *World {
+	w := &World{Registry: r, DT: 1.0 / 60, Marks: map[string]*Marks{}}
+	w.meter.registry = r
+	w.meter.charge(int64(unsafe.Sizeof(*w)))
+	w.stores.Store(new([]atomic.Pointer[Store]))
+	r.addWorld(w)
+	return w
+}
+
+// Store returns the store of a key, which starts empty.
+func (w *World) Store(id ID) *Store {
+	if table := *w.stores.Load(); int(id) < len(table) {
+		if s := table[id].Load(); s != nil {
+			return s
+		}
+	}
+	return w.makeStore(id)
+}
+
+func (w *World) makeStore(id ID) *Store {
+	k := w.Registry.keys[id]
+	w.meter.ask(int64(unsafe.Sizeof(Store{})) + int64(k.Type.Words+k.Type.Refs)*8)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	entry := w.entry(id)
+	if entry.Load() == nil {
+		s := w.NewStore(k, k.Type)
+		w.made = append(w.made, s)
+		entry.Store(s)
+	}
+	return entry.Load()
+}
+
+// entry returns the place of id in the table of stores. The caller holds mu.
+func (w *World) entry(id ID) *atomic.Pointer[Store] {
+	table := *w.stores.Load()
+	if int(id) >= len(table) {
+		larger := make([]atomic.Pointer[Store], max(int(id)+1, 2*len(table)))
+		for i := range table {
+			larger[i].Store(table[i].Load())
+		}
+		w.meter.bytes.Add(int64(len(larger)-len(table)) * 8)
+		w.stores.Store(&larger)
+		return &larger[id]
+	}
+	return &table[id]
+}
+
+// NewStore returns an empty store for values of t. It is no part of w until it is installed.
+func (w *World) NewStore(k *Key, t *data.Type) *Store {
+	s := newStore(w.Registry, k, t)
+	s.world = w
+	return s
+}
+
+// Stores returns the stores that exist, by ID.
+func (w *World) Stores() []*Store {
+	var stores []*Store
+	table := *w.stores.Load()
+	for i := range table {
+		if s := table[i].Load(); s != nil {
+			stores = append(stores, s)
+		}
+	}
+	return stores
+}
+
+// MarksOf returns the marks of a system, which start empty. It is not for use during a wave.
+func (w *World) MarksOf(name string) *Marks {
+	marks := w.Marks[name]
+	if marks == nil {
+		marks = &Marks{Cursors: map[ID]*ReadMark{}, Shadows: map[ID]*Shadow{}}
+		w.Marks[name] = marks
+	}
+	return marks
+}
+
+// EndTick advances every event type and log of removals, and counts the tick.
+func (w *World) EndTick() {
+	for _, s := range w.made {
+		if s.Log.Len > 0 {
+			s.Log.advance()
+		}
+	}
+	w.Tick++
+}
+
+// Bytes returns the size of the world, without what its references point at.
+// It may be called while systems run.
+func (w *World) Bytes() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	total := w.meter.bytes.Load()
+	for _, s := range w.made {
+		total += s.Bytes()
+	}
+	for _, marks := range w.Marks {
+		for _, shadow := range marks.Shadows {
+			total += shadow.bytes.Load()
+		}
+	}
+	return total
+}
+
+// EachRef calls visit with every reference in the world. No other goroutine may be using it.
+func (w *World) EachRef(visit func(data.Ref)) {
+	for _, s := range w.made {
+		s.EachRef(visit)
+	}
+	for _, marks := range w.Marks {
+		for _, shadow := range marks.Shadows {
+			shadow.eachRef(visit)
+		}
+	}
+}
