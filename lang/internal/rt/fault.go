@@ -1,0 +1,112 @@
+package rt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+)
+
+// Fault is why a script stopped: an error with its position and call stack, or an exit.
+type Fault struct {
+	*diag.Diagnostic
+	// Cause is the context's, the writer's or the host function's error, if there was one.
+	Cause error
+	// Exited says that the script called exit, with Status.
+	Exited bool
+	Status int
+
+	traced bool
+}
+
+// Error returns the first line of the diagnostic.
+func (f *Fault) Error() string { return f.Headline() }
+
+// Unwrap returns the Cause.
+func (f *Fault) Unwrap() error { return f.Cause }
+
+// Hint adds a suggestion, and returns f.
+func (f *Fault) Hint(format string, args ...any) *Fault {
+	f.Diagnostic.Hint(format, args...)
+	return f
+}
+
+// Because sets the Cause, and returns f.
+func (f *Fault) Because(cause error) *Fault {
+	f.Cause = cause
+	return f
+}
+
+// Fault returns a fault at the thread's current site, for the caller to panic with.
+func (t *Thread) Fault(code, format string, args ...any) *Fault {
+	return t.trace(&Fault{Diagnostic: diag.Errorf(diag.Span{}, code, format, args...)})
+}
+
+// Errorf is Fault for an ordinary run-time error.
+func (t *Thread) Errorf(format string, args ...any) *Fault {
+	return t.Fault(diag.RunTime, format, args...)
+}
+
+// Exit stops the script with a status. It does not return.
+func (t *Thread) Exit(status int) {
+	fault := t.Errorf("the script exited with status %d", status)
+	fault.Exited, fault.Status = true, status
+	panic(fault)
+}
+
+// limitFault names the field of lang.Limits that raises a limit, and the command's flag if it has one.
+func limitFault(field, flag, format string, args ...any) *Fault {
+	fault := &Fault{Diagnostic: diag.Limit(diag.Span{}, field, format, args...)}
+	if flag != "" {
+		fault.Hint("the ecslisp command sets it with %s", flag)
+	}
+	return fault
+}
+
+// TooManyEntities returns the fault of passing the limit on entity slots.
+func (t *Thread) TooManyEntities() *Fault {
+	return t.trace(limitFault("Entities", "", "the world has passed the limit of %d entity slots", t.Machine.Limits.Entities))
+}
+
+func (t *Thread) cancelled(cause error) *Fault {
+	why := "was cancelled"
+	if errors.Is(cause, context.DeadlineExceeded) {
+		why = "ran out of time"
+	}
+	return t.Fault(diag.Cancelled, "the script %s: %v", why, cause).Because(cause)
+}
+
+// trace gives a fault the thread's call stack, which goes on into the thread that it assists.
+func (t *Thread) trace(fault *Fault) *Fault {
+	var stack []diag.Call
+	for f := t.top; f != nil; {
+		if f.site != nil && f.site.Span.Source != nil {
+			stack = append(stack, f.site.Call)
+		}
+		if f.prev != nil {
+			f = f.prev
+		} else {
+			f = f.T.callers
+		}
+	}
+	if len(stack) > 0 {
+		fault.Span = stack[0].Span
+	}
+	fault.Trace(stack)
+	fault.traced = true
+	return fault
+}
+
+// faultOf turns what was recovered into a Fault.
+func (t *Thread) faultOf(recovered any) *Fault {
+	fault, ok := recovered.(*Fault)
+	if !ok {
+		return t.Fault(diag.Internal, "internal error: %s", fmt.Sprint(recovered)).
+			Hint("this is a fault of ecslisp and not of the script; please report it")
+	}
+	if !fault.traced {
+		t.trace(fault)
+	}
+	return fault
+}

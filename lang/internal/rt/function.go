@@ -1,0 +1,173 @@
+package rt
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
+
+// Code is a compiled function. Its frame starts with its parameters, and then its captures.
+type Code struct {
+	// Run returns a result of one word, and leaves any other at Result.
+	Run    Word
+	Size   Size
+	Result Slot
+	// Params is the room that the parameters take.
+	Params Size
+	// Owned lists what a caller that knows nothing of the function must mark as shared.
+	Owned []OwnedRef
+}
+
+// OwnedRef is a reference in a parameter that takes over its argument's collections.
+type OwnedRef struct{ Param, Ref int }
+
+// Entry returns what runs c in the frame that Push returned.
+func (c *Code) Entry(g *Frame) Word {
+	if g.level&(tooManyCalls|stackIsFull) != 0 {
+		g.T.deep = c
+		return enterDeep
+	}
+	return c.Run
+}
+
+// ShareOwned marks the arguments that c takes over as shared, but for those whose bit is set in moved.
+func (c *Code) ShareOwned(g *Frame, moved uint64) {
+	for _, owned := range c.Owned {
+		if moved>>owned.Param&1 == 0 {
+			data.Share(g.R[owned.Ref])
+		}
+	}
+}
+
+// Function is a function of a program, which is compiled when it is first called.
+type Function struct {
+	IR *ir.Func
+	// Compile is called once, from any goroutine.
+	Compile func(*ir.Func) *Code
+
+	code atomic.Pointer[Code]
+	lock sync.Mutex
+}
+
+// Code returns the compiled function.
+func (fn *Function) Code() *Code {
+	if code := fn.code.Load(); code != nil {
+		return code
+	}
+	return fn.compileOnce()
+}
+
+func (fn *Function) compileOnce() *Code {
+	fn.lock.Lock()
+	defer fn.lock.Unlock()
+	if fn.code.Load() == nil {
+		fn.code.Store(fn.Compile(fn.IR))
+	}
+	return fn.code.Load()
+}
+
+// Closure is a function as a value. It is never changed once a script can see it.
+type Closure struct {
+	data.Foreign
+	// Function is nil for a generic function, whose value is only what it captured.
+	Function *Function
+	Captured data.Value
+	Aliases  []Alias
+}
+
+// NewClosure returns a value of fn that has captured nothing yet.
+func NewClosure(fn *Function) *Closure {
+	c := &Closure{Function: fn}
+	c.Self = c
+	return c
+}
+
+// AsClosure returns the Closure that r points at, or nil.
+func AsClosure(r data.Ref) *Closure { return (*Closure)(unsafe.Pointer(r)) }
+
+// String returns how a function prints.
+func (c *Closure) String() string {
+	if c.Function == nil || c.Function.IR.Name == "fn" {
+		return "#<fn>"
+	}
+	return "#<fn " + c.Function.IR.Name + ">"
+}
+
+// Measure adds the closure and what it captured to a census.
+func (c *Closure) Measure(census *data.Census) {
+	census.AddBytes(int64(unsafe.Sizeof(*c)) + 8*int64(len(c.Captured.Words)+len(c.Captured.Refs)))
+	census.Add(c.Captured.Refs...)
+}
+
+// Unpack puts what c captured into the frame of a call of code.
+func (c *Closure) Unpack(g *Frame, code *Code) {
+	for i, word := range c.Captured.Words {
+		g.W[code.Params.Words+i] = word
+	}
+	for i, r := range c.Captured.Refs {
+		g.R[code.Params.Refs+i] = r
+	}
+	if c.Aliases != nil {
+		copy(g.A[code.Params.Aliases:], c.Aliases)
+	}
+}
+
+// Call calls a function that captures nothing, from Go: from the host, or inside a Body.
+// It borrows args, and copies the result into result, which may be left empty.
+func (t *Thread) Call(fn *Function, args []data.Value, result data.Value) {
+	t.call(fn, nil, args, result, oneCall)
+}
+
+// CallClosure is Call for a function value.
+func (t *Thread) CallClosure(c *Closure, args []data.Value, result data.Value) {
+	if c == nil {
+		panic(t.UnsetFunction())
+	}
+	t.call(c.Function, c, args, result, oneCall)
+}
+
+// RunForm is Call for a top-level form or a test, which adds nothing to the call depth.
+func (t *Thread) RunForm(fn *Function, result data.Value) { t.call(fn, nil, nil, result, 0) }
+
+// UnsetFunction returns the fault of calling a field that was never given a function.
+func (t *Thread) UnsetFunction() *Fault {
+	return t.Errorf("this function value was never set").Hint("a field that holds a function has no default; give it one when the struct is built")
+}
+
+func (t *Thread) call(fn *Function, c *Closure, args []data.Value, result data.Value, depth level) {
+	f, code := t.top, fn.Code()
+	site := f.site
+	g := f.Push(site, code)
+	g.level += depth - oneCall + hostOverhead
+	var at Size
+	for i, arg := range args {
+		if fn.IR.Params[i].Mode == ir.Inout {
+			g.A[at.Aliases] = Alias{Loc: LocOf(privateCopy(arg))}
+			at.Aliases++
+			continue
+		}
+		at.Words += copy(g.W[at.Words:], arg.Words)
+		at.Refs += copy(g.R[at.Refs:], arg.Refs)
+	}
+	code.ShareOwned(g, 0)
+	if c != nil {
+		c.Unpack(g, code)
+	}
+	word := code.Entry(g)(g)
+	f.At(site)
+	if len(result.Words) == 1 && len(result.Refs) == 0 {
+		result.Words[0] = word
+		return
+	}
+	result.Set(data.Value{Words: g.W[code.Result.Word:], Refs: g.R[code.Result.Ref:]})
+}
+
+func privateCopy(v data.Value) data.Value {
+	v.Share()
+	own := data.Value{Words: make([]uint64, len(v.Words)), Refs: make([]data.Ref, len(v.Refs))}
+	own.Set(v)
+	return own
+}

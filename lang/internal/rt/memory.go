@@ -1,0 +1,180 @@
+package rt
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+)
+
+// meter bounds the memory that a machine keeps alive. It adds up allocations and never hears of
+// garbage. When the sum passes a threshold, every thread parks and one measures what is alive.
+type meter struct {
+	estimate  atomic.Int64
+	threshold atomic.Int64
+	measuring atomic.Bool
+	// attention says that a measure is under way or due.
+	attention atomic.Bool
+}
+
+// settle records a measure. Near the limit it leaves some slack, so that measures stay rare and
+// a script that was refused can still run and let go of something.
+func (m *meter) settle(alive, limit int64) {
+	limit = min(limit, 1<<60)
+	m.estimate.Store(alive)
+	m.threshold.Store(max(limit, min(alive+limit/4, limit+limit/2)))
+}
+
+// Charge fails if allocating this many bytes would keep too much memory alive.
+func (t *Thread) Charge(bytes int64) {
+	if t.allowance -= bytes; t.allowance < 0 {
+		t.draw(bytes)
+	}
+}
+
+func (t *Thread) draw(bytes int64) {
+	const mostAllowance = 256 << 10
+	m := t.Machine
+	owed := -t.allowance
+	t.allowance = 0
+	if bytes > m.Limits.Memory {
+		panic(t.trace(m.outOfMemory(bytes)))
+	}
+	t.Poll()
+	allowance := min(m.Limits.Memory/256, mostAllowance)
+	if m.meter.estimate.Add(owed+allowance) > m.meter.threshold.Load() {
+		t.measure(bytes)
+		return
+	}
+	t.allowance = allowance
+}
+
+// CheckStorage fails if the worlds' own allocations have passed the limit on memory.
+// Code that is about to change a world calls it.
+func (t *Thread) CheckStorage() {
+	if t.Machine.meter.attention.Load() {
+		t.attendToMemory()
+	}
+}
+
+func (t *Thread) attendToMemory() {
+	m := t.Machine
+	m.lock.Lock()
+	m.stopRunning()
+	m.startRunning()
+	m.lock.Unlock()
+	if m.meter.estimate.Load() > m.meter.threshold.Load() {
+		t.measure(0)
+	}
+}
+
+// measure fails unless what is alive leaves room for wanted bytes.
+func (t *Thread) measure(wanted int64) {
+	m := t.Machine
+	alive := t.measureAlone()
+	if alive+wanted > m.Limits.Memory {
+		panic(t.trace(m.outOfMemory(alive + wanted)))
+	}
+	m.meter.estimate.Add(wanted)
+}
+
+func (t *Thread) measureAlone() int64 {
+	m := t.Machine
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	m.stopRunning()
+	m.startRunning()
+	m.meter.measuring.Store(true)
+	m.meter.attention.Store(true)
+	defer func() {
+		m.meter.measuring.Store(false)
+		m.meter.attention.Store(false)
+		m.changed.Broadcast()
+	}()
+	for m.running > 1 {
+		m.changed.Wait()
+	}
+	alive := m.census()
+	m.meter.settle(alive, m.Limits.Memory)
+	return alive
+}
+
+// Alive measures the memory that the machine keeps alive.
+func (t *Thread) Alive() int64 { return t.measureAlone() }
+
+func (m *Machine) census() int64 {
+	var census data.Census
+	m.handles.startCensus(&census)
+	census.AddBytes(m.buffered.Load())
+	for _, cell := range m.Globals {
+		census.AddBytes(8 * int64(len(cell.Value.Words)+len(cell.Value.Refs)))
+		census.Add(cell.Value.Refs...)
+		m.handles.spot(cell.Value.Words, &census)
+	}
+	if m.Roots != nil {
+		m.Roots(&census)
+	}
+	for _, t := range m.threads {
+		t.addTo(&census)
+	}
+	alive := census.Total()
+	m.handles.endCensus()
+	return alive
+}
+
+// addTo counts the frames of a thread that is parked, waiting or idle, and clears those not in use.
+func (t *Thread) addTo(census *data.Census) {
+	census.AddBytes(t.stackBytes)
+	for f := t.top; f.prev != nil; f = f.prev {
+		census.AddBytes(int64(unsafe.Sizeof(*f)) + 8*int64(len(f.W)+len(f.R)))
+		census.Add(f.R[:min(f.site.LiveRefs, len(f.R))]...)
+		t.Machine.handles.spot(f.W, census)
+	}
+	if t.top.next != nil {
+		t.top.next.dropFrames()
+	}
+}
+
+func (m *Machine) outOfMemory(needed int64) *Fault {
+	return limitFault("Memory", "--max-memory", "the script needs %s of memory, which is past the limit of %s",
+		formatBytes(needed), formatBytes(m.Limits.Memory))
+}
+
+func formatBytes(n int64) string {
+	size, unit := float64(n), "bytes"
+	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"} {
+		if size < 1024 {
+			break
+		}
+		size, unit = size/1024, larger
+	}
+	return fmt.Sprintf("%.4g %s", size, unit)
+}
+
+// storageBudget is the budget of the worlds, which do not know what thread they are on, and so
+// cannot measure. It refuses what could never fit, and leaves the rest to the next poll.
+type storageBudget struct{ *Machine }
+
+func (b storageBudget) Charge(bytes int64) {
+	if bytes > b.Limits.Memory && b.isRunning() {
+		panic(b.outOfMemory(bytes))
+	}
+	if b.meter.estimate.Add(bytes) > b.meter.threshold.Load() {
+		b.meter.attention.Store(true)
+	}
+}
+
+func (b storageBudget) Work(int) {}
+
+func (b storageBudget) Nest(depth int) {
+	if depth > b.Limits.Nesting && b.isRunning() {
+		panic(b.tooDeep())
+	}
+}
+
+func (m *Machine) isRunning() bool {
+	m.lock.Lock()
+	defer m.lock.Unlock()
+	return len(m.idle) < len(m.threads)
+}

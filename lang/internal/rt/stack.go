@@ -1,0 +1,69 @@
+package rt
+
+import "errors"
+
+// level counts two things at once, so that a call checks both with one test. Its high half
+// counts calls, and its low half the closures that are nested on the goroutine's stack. Each
+// half starts so that its top bit turns on when it passes its limit.
+type level uint64
+
+const (
+	oneCall      level = 1 << 32
+	tooManyCalls level = 1 << 63
+	stackIsFull  level = 1 << 31
+
+	// stackSegment is how many nested closures one goroutine takes: some tens of megabytes.
+	stackSegment = 1 << 17
+	closureBytes = 96
+	callOverhead = 2
+	// hostOverhead stands for the Go frames between a builtin and the script that it calls.
+	hostOverhead = 64
+)
+
+func firstLevel(callDepth int) level {
+	return tooManyCalls - level(min(callDepth, 1<<30)+1)*oneCall + stackIsFull - stackSegment
+}
+
+// enterDeep refuses a call that passes the call depth. Otherwise the goroutine's stack has grown
+// long, and since Go cannot recover from an overflow, the call goes on on another goroutine.
+func enterDeep(g *Frame) (result uint64) {
+	t, code := g.prev.At(g.prev.site), g.T.deep
+	t.deep = nil
+	if g.level&tooManyCalls != 0 {
+		panic(t.trace(limitFault("CallDepth", "", "calls are nested more than %d deep, which is the call depth limit", t.Machine.Limits.CallDepth)).
+			Hint("check that the recursion ends; a function that calls itself last, or a loop, takes no depth"))
+	}
+	const emptyStack = stackIsFull - stackSegment
+	bytes := int64(g.level%oneCall-emptyStack) * closureBytes
+	g.level += emptyStack - g.level%oneCall
+	if t.stackBytes+bytes > t.mostStackBytes {
+		t.mostStackBytes = t.stackBytes + bytes
+		t.Charge(bytes)
+	}
+	t.stackBytes += bytes
+	OnFreshStack(func() { result = code.Run(g) })
+	t.stackBytes -= bytes
+	return result
+}
+
+// OnFreshStack runs do on a new goroutine and waits for it. A panic carries on in the caller.
+func OnFreshStack(do func()) {
+	done := make(chan any)
+	go func() {
+		finished := false
+		defer func() {
+			failure := recover()
+			if failure == nil && !finished {
+				failure = errGoroutineEnded
+			}
+			done <- failure
+		}()
+		do()
+		finished = true
+	}()
+	if failure := <-done; failure != nil {
+		panic(failure)
+	}
+}
+
+var errGoroutineEnded = errors.New("a host function ended its goroutine")
