@@ -205,3 +205,24 @@ func (c *Cursor) Match(n int, into *Bits) {
 	}
 	c.filter(page, into)
 }
+
+// Run returns the first lanes [start, end) of the nth page, at or after from, that are neighbours
+// and still match. If there are none, both are PageSize. It overwrites scratch.
+func (c *Cursor) Run(n, from int, scratch *Bits) (start, end int) {
+	page, began := c.At(n)
+	if from == 0 && len(c.changes) == 0 {
+		c.Match(n, scratch)
+		return scratch.Run(0)
+	}
+	// Matching the whole page again for each of many short runs would cost more than their lanes do.
+	base := page << PageShift
+	start = began.find(from, 0)
+	for start < PageSize && !c.Matches(base+start) {
+		start = began.find(start+1, 0)
+	}
+	end = min(start+1, PageSize)
+	for end < PageSize && began.Has(end) && c.Matches(base+end) {
+		end++
+	}
+	return start, end
+}

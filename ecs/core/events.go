@@ -38,13 +38,17 @@ func (l *Log) advance() {
 }
 
 // Send appends an event.
-func (s *Store) Send(v data.Value) {
+func (s *Store) Send(v data.Value) { s.Extend().Set(v) }
+
+// Extend appends an event for the caller to write, and returns a view of it.
+func (s *Store) Extend() data.Value {
 	l := &s.Log
-	l.Words = reserve(&s.meter, l.Words, len(l.Words)+len(v.Words))
-	l.Refs = reserve(&s.meter, l.Refs, len(l.Refs)+len(v.Refs))
-	l.Words = append(l.Words, v.Words...)
-	l.Refs = append(l.Refs, v.Refs...)
+	words, refs := len(l.Words)+l.Type.Words, len(l.Refs)+l.Type.Refs
+	l.Words = reserve(&s.meter, l.Words, words)
+	l.Refs = reserve(&s.meter, l.Refs, refs)
+	l.Words, l.Refs = l.Words[:words], l.Refs[:refs]
 	l.Len++
+	return l.At(l.Len - 1)
 }
 
 // ReadMark is one reader's place in a Log.

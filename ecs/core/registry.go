@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"weak"
@@ -62,6 +63,8 @@ type Registry struct {
 	Budget   data.Budget
 	MaxSlots int
 	Seed     int64
+	// GoOnly says that no script shares the worlds, so any Go type may be bound when it is first used.
+	GoOnly bool
 	// Outside is the Actor of code that runs outside systems.
 	Outside *Actor
 	// Version changes whenever a Store or a Type that was looked up earlier may be out of date.
@@ -70,7 +73,8 @@ type Registry struct {
 	keys    []*Key
 	byName  map[string]*Key
 	actors  map[string]*Actor
-	goTypes goTypes
+	goTypes map[reflect.Type]*Key
+	bridge  data.Bridge
 
 	worldsMu sync.Mutex
 	worlds   []weak.Pointer[World]

@@ -18,6 +18,7 @@ func (w *World) Install(stores ...*Store) {
 	}
 	if replaced {
 		w.relist()
+		w.Epoch++
 	} else {
 		for _, s := range stores {
 			w.list(s)
@@ -129,6 +130,7 @@ func (w *World) Adopt(from *World) {
 	}
 	from.slots, from.family, from.Marks = slots{}, family{}, map[string]*Marks{}
 	from.made, from.holders = nil, nil
+	w.Epoch++
 	from.stores.Store(new([]atomic.Pointer[Store]))
 	w.Registry.Version++
 }

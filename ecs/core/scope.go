@@ -21,12 +21,6 @@ type Scope struct {
 	hits    nearHits
 }
 
-// View is a world as a running system, or code outside systems, sees it.
-type View struct {
-	World *World
-	Scope *Scope
-}
-
 // NewScope returns a Scope for code outside systems.
 func NewScope(r *Registry) *Scope { return &Scope{Actor: r.Outside} }
 

@@ -18,6 +18,8 @@ type World struct {
 	Stopped atomic.Bool
 	// Marks holds what each system remembers of this world, by the system's name.
 	Marks map[string]*Marks
+	// Epoch changes when a store is replaced, which ends the use of any open Cursor.
+	Epoch uint64
 
 	family family
 	stores atomic.Pointer[[]atomic.Pointer[Store]]
@@ -139,8 +141,11 @@ func (w *World) Bytes() int64 {
 	return total
 }
 
-// EachRef calls visit with every reference in the world. No other goroutine may be using it.
+// EachRef calls visit with every reference in the world. Nothing may be changing its values,
+// and visit may not use it.
 func (w *World) EachRef(visit func(data.Ref)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	for _, s := range w.made {
 		s.EachRef(visit)
 	}
