@@ -55,6 +55,8 @@ type Machine struct {
 	Globals map[string]*Cell
 	// Roots, which may be nil, adds to a census whatever else the engine keeps alive.
 	Roots func(*data.Census)
+	// Systems is where package sched keeps its state.
+	Systems any
 
 	handles    handles
 	handleLock sync.RWMutex

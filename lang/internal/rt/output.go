@@ -15,6 +15,9 @@ type Output struct {
 	runs []outputRun
 }
 
+// Empty reports whether o holds nothing.
+func (o *Output) Empty() bool { return len(o.runs) == 0 }
+
 // outputRun is a stretch of text for one stream.
 type outputRun struct {
 	stream Stream

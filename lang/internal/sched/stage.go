@@ -1,0 +1,160 @@
+package sched
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// memberBytes is about what a stage takes for each system, its schedule included.
+const memberBytes = 384
+
+// Stage is a stage as a script's value.
+type Stage struct {
+	data.Foreign
+	// Edited says that systems were added by hand, which no definition would bring back.
+	Edited bool
+
+	name    string
+	members []*System
+	freed   bool
+	plan    *plan // nil until it is needed
+}
+
+// NewStage returns an empty stage. Its name may be empty.
+func NewStage(t *rt.Thread, name string) *Stage {
+	t.Charge(memberBytes)
+	s := &Stage{name: name}
+	s.Self = s
+	return s
+}
+
+// AsStage returns the Stage that r points at, or nil.
+func AsStage(r data.Ref) *Stage { return (*Stage)(unsafe.Pointer(r)) }
+
+// String returns how a stage prints.
+func (s *Stage) String() string {
+	if s.name == "" {
+		return "#<Stage>"
+	}
+	return "#<Stage " + s.name + ">"
+}
+
+// Measure adds the stage and its systems to a census.
+func (s *Stage) Measure(census *data.Census) {
+	census.AddBytes(memberBytes * int64(1+len(s.members)))
+	for _, member := range s.members {
+		census.Add(member.Ref())
+	}
+}
+
+// Systems returns the stage's systems, which the caller must not change.
+func (s *Stage) Systems(t *rt.Thread) []*System {
+	if s.freed {
+		panic(t.Errorf("this stage has been freed"))
+	}
+	return s.members
+}
+
+// Add appends systems.
+func (s *Stage) Add(t *rt.Thread, systems ...*System) {
+	t.Charge(memberBytes * int64(len(systems)))
+	s.members, s.plan = append(s.Systems(t), systems...), nil
+}
+
+// Free empties the stage, and makes any later use of it an error.
+func (s *Stage) Free(t *rt.Thread) {
+	s.Systems(t)
+	s.members, s.plan, s.freed = nil, nil, true
+}
+
+// AllNamed reports whether known accepts the name of each of the stage's systems.
+func (s *Stage) AllNamed(known func(name string) bool) bool {
+	return !slices.ContainsFunc(s.members, func(member *System) bool { return !known(member.name) })
+}
+
+// Waves returns how many waves the stage has.
+func (r *Roster) Waves(t *rt.Thread, s *Stage) int {
+	// Systems of one wave may all ask.
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return len(r.planOf(t, s).schedule.Waves)
+}
+
+// RunStage runs a stage on the world that handle may stand for.
+func (r *Roster) RunStage(t *rt.Thread, s *Stage, handle int64) {
+	t.NeedOutside("run a stage")
+	p, world := r.planOf(t, s), coreWorld(t, handle)
+	r.Ran = true
+	p.caller, p.handle, p.flushed, p.unwritten = t, handle, 0, nil
+	var err error
+	t.Delegate(func() { err = p.schedule.Run(r.machine.Pool, world, p) })
+	p.caller = nil
+	if err != nil {
+		panic(err)
+	}
+	if p.unwritten != nil {
+		panic(p.unwritten)
+	}
+}
+
+// Tick runs a stage on w, advances its events and counts the tick.
+func (r *Roster) Tick(t *rt.Thread, s *Stage, w *rt.World) {
+	t.NeedOutside("run a tick")
+	r.RunStage(t, s, r.machine.Handle(w))
+	w.Core.EndTick()
+}
+
+func (r *Roster) planOf(t *rt.Thread, s *Stage) *plan {
+	if s.plan != nil && s.plan.version == r.version {
+		return s.plan
+	}
+	accesses := make([]*core.Access, len(s.Systems(t)))
+	for i, member := range s.members {
+		s.members[i] = r.prepare(member)
+		accesses[i] = s.members[i].access
+	}
+	s.plan = &plan{
+		version: r.version, systems: s.members,
+		schedule: core.NewSchedule(accesses), outputs: make([]rt.Output, len(accesses)),
+	}
+	return s.plan
+}
+
+// plan is a stage sorted into waves, and the state of its current run.
+type plan struct {
+	version  int
+	systems  []*System
+	schedule *core.Schedule
+	outputs  []rt.Output
+
+	caller    *rt.Thread
+	handle    int64
+	flushed   int       // how many systems have had their output written
+	unwritten *rt.Fault // the first failure to write it
+}
+
+// Run runs one system. The first whose output is still due writes straight through.
+func (p *plan) Run(system int, scope *core.Scope) error {
+	var output *rt.Output
+	if system != p.flushed {
+		output = &p.outputs[system]
+	}
+	if fault := p.systems[system].run(p.caller, scope, output, p.handle); fault != nil {
+		return fault
+	}
+	return nil
+}
+
+// Done writes what a system printed.
+func (p *plan) Done(system int) {
+	p.flushed = system + 1
+	if output := &p.outputs[system]; !output.Empty() {
+		if fault := p.caller.Try(func(t *rt.Thread) { t.Flush(output) }); p.unwritten == nil {
+			p.unwritten = fault
+		}
+	}
+}
