@@ -83,3 +83,34 @@ func (w *walk) worthRemembering(start int) bool {
 	const cheapPart, cheapWalk = 64, 4096
 	return w.spent-start > cheapPart && w.spent > cheapWalk
 }
+
+// Tally is the Budget of a result that is built from many allocations, which no measure of live
+// memory can see until it is finished. Whenever their total has grown, it charges for all of them.
+type Tally struct {
+	Budget         Budget
+	total, charged int64
+	pending        int
+}
+
+// Charge counts an allocation.
+func (t *Tally) Charge(bytes int64) {
+	if t.total += bytes; t.total > t.charged {
+		charge(t.Budget, t.total)
+		t.charged = t.total + t.total/4 + 256
+	}
+}
+
+// Work passes work on, in large steps.
+func (t *Tally) Work(elements int) {
+	if t.pending += elements; t.pending >= paceEvery {
+		work(t.Budget, t.pending)
+		t.pending = 0
+	}
+}
+
+// Nest passes the depth on.
+func (t *Tally) Nest(depth int) {
+	if t.Budget != nil {
+		t.Budget.Nest(depth)
+	}
+}

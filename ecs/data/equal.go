@@ -36,7 +36,7 @@ func (c *comparison) equal(t *Type, x, y Value) bool {
 	case KindForeign:
 		return x.Refs[0] == y.Refs[0]
 	case KindOpaque:
-		return c.equal(t.underlying(), x, y)
+		return c.equal(t.Underlying(), x, y)
 	case KindStruct:
 		return c.equalStructs(t, x, y)
 	case KindVec, KindMap:

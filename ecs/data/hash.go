@@ -61,7 +61,7 @@ func (h *Hasher) Value(t *Type, v Value) {
 	case KindKeyword:
 		h.Text(KeywordName(v.Refs[0]))
 	case KindOpaque:
-		h.Value(t.underlying(), v)
+		h.Value(t.Underlying(), v)
 	case KindStruct:
 		h.structs++
 		h.Spend(len(t.Fields))

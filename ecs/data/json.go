@@ -53,7 +53,7 @@ func (p *printer) json(t *Type, v Value) {
 	case KindStruct:
 		p.jsonObject(t, v)
 	case KindOpaque:
-		p.json(t.underlying(), v)
+		p.json(t.Underlying(), v)
 	case KindForeign:
 		p.jsonString(foreignText(t, v.Refs[0]))
 	}
@@ -112,7 +112,7 @@ func (p *printer) jsonObject(t *Type, v Value) {
 }
 
 func (p *printer) jsonMap(t *Type, m *Map) {
-	key := t.Key.underlying()
+	key := t.Key.Underlying()
 	named := key.Kind == KindStr || key.Kind == KindKeyword || key.Kind == KindEnum
 	quoted := key.Kind == KindInt || key.Kind == KindEntity || key.Kind == KindBool
 	open, before, between, after, end := "[", "[", ",", "]", "]"

@@ -38,7 +38,7 @@ func Extend(left Ref, tail []byte, b Budget) Ref {
 	from, more := asStr(left), unsafe.String(&tail[0], len(tail))
 	size := from.size + len(tail)
 	charge(b, longStrHeader)
-	s := &longStr{Str: Str{Object: Object{kind: strObject, long: true}, size: size, chars: from.chars + countChars(more, b)}}
+	s := &longStr{Str: Str{Object: Object{kind: strObject, long: true}, size: size, chars: from.chars + CountChars(more, b)}}
 	s.buffer, s.offsets = claimRoom(from, size, b)
 	copyPaced(s.buffer.bytes[from.size:], tail, b)
 	s.content = unsafe.String(&s.buffer.bytes[0], size)

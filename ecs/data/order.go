@@ -32,7 +32,7 @@ func Rank(t *Type, word uint64) uint64 {
 	case KindEntity:
 		return bits.RotateLeft64(word, 32)
 	case KindOpaque:
-		return Rank(t.underlying(), word)
+		return Rank(t.Underlying(), word)
 	case KindStruct:
 		for _, f := range t.Fields {
 			if f.Type.Words > 0 {
@@ -58,7 +58,7 @@ func (o *ordering) compare(t *Type, x, y Value) int {
 	case KindKeyword:
 		return strings.Compare(KeywordName(x.Refs[0]), KeywordName(y.Refs[0]))
 	case KindOpaque:
-		return o.compare(t.underlying(), x, y)
+		return o.compare(t.Underlying(), x, y)
 	case KindStruct:
 		order := 0
 		o.structs++

@@ -16,7 +16,7 @@ func AppendValue(buf []byte, t *Type, v Value, b Budget) []byte {
 
 // AppendText appends v as println shows it: a str is its bare text, and the rest is as written.
 func AppendText(buf []byte, t *Type, v Value, b Budget) []byte {
-	if t.underlying().Kind != KindStr {
+	if t.Underlying().Kind != KindStr {
 		return AppendValue(buf, t, v, b)
 	}
 	return AppendBare(buf, Text(v.Refs[0]), b)
@@ -147,7 +147,7 @@ func (p *printer) value(t *Type, v Value) {
 	case KindStruct:
 		p.fields(t, v)
 	case KindOpaque:
-		p.value(t.underlying(), v)
+		p.value(t.Underlying(), v)
 	case KindForeign:
 		p.bare(foreignText(t, v.Refs[0]))
 	}

@@ -25,7 +25,7 @@ func NewStr(text string, b Budget) Ref {
 	if text == "" {
 		return nil
 	}
-	s := allocStr(len(text), countChars(text, b), b)
+	s := allocStr(len(text), CountChars(text, b), b)
 	copyPaced(s.bytes(), bytesOf(text), b)
 	s.mark(b)
 	return &s.Object
@@ -110,7 +110,7 @@ func JoinStrs(parts []Ref, separator Ref, b Budget) Ref {
 	}
 	if chars != size {
 		// Halves of a character from a host's broken text may have met.
-		s.chars = countChars(s.text(), b)
+		s.chars = CountChars(s.text(), b)
 		s.mark(b)
 	}
 	return &s.Object
@@ -154,7 +154,8 @@ func Chunks(text string, b Budget) iter.Seq[string] {
 	}
 }
 
-func countChars(text string, b Budget) int {
+// CountChars returns the number of characters in text.
+func CountChars(text string, b Budget) int {
 	chars := 0
 	for chunk := range Chunks(text, b) {
 		ascii := asciiPrefix(bytesOf(chunk))

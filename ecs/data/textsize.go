@@ -20,7 +20,7 @@ func (s *textSizer) value(t *Type, v Value) float64 {
 	case KindStr, KindKeyword, KindForm:
 		return float64(1 + len(Text(v.Refs[0])))
 	case KindOpaque:
-		return s.value(t.underlying(), v)
+		return s.value(t.Underlying(), v)
 	case KindStruct:
 		size := float64(2 + len(t.Name))
 		s.structs++

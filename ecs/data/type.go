@@ -1,5 +1,7 @@
 package data
 
+import "cmp"
+
 // Kind says how a value is represented.
 type Kind uint8
 
@@ -94,10 +96,31 @@ func (t *Type) Field(name string) (Field, bool) {
 	return Field{}, false
 }
 
-// underlying returns what an opaque type wraps, through any number of them.
-func (t *Type) underlying() *Type {
+// Underlying returns what an opaque type wraps, through any number of them.
+func (t *Type) Underlying() *Type {
 	for t.Kind == KindOpaque {
 		t = t.Elem
 	}
 	return t
+}
+
+var kindNames = [...]string{
+	KindNil: "nil", KindInt: "int", KindFloat: "float", KindBool: "bool", KindEntity: "Entity", KindSlot: "Slot",
+	KindGeneration: "Generation", KindStr: "str", KindKeyword: "keyword", KindForm: "Form", KindForeign: "",
+}
+
+// String returns t as a script would write it, without what lies more than a few collections deep.
+func (t *Type) String() string { return t.spell(4) }
+
+func (t *Type) spell(depth int) string {
+	switch {
+	case t.Kind != KindVec && t.Kind != KindMap:
+		return cmp.Or(kindNames[t.Kind], t.Name)
+	case depth == 0:
+		return "..."
+	case t.Kind == KindVec:
+		return "(Vec " + t.Elem.spell(depth-1) + ")"
+	default:
+		return "(Map " + t.Key.spell(depth-1) + " " + t.Elem.spell(depth-1) + ")"
+	}
 }

@@ -77,3 +77,8 @@ func Len(r Ref) int {
 	}
 	return AsVec(r).Len
 }
+
+// Index returns a view of value i, where v holds values of t one after another.
+func (v Value) Index(t *Type, i int) Value {
+	return Value{Words: v.Words[i*t.Words : (i+1)*t.Words], Refs: v.Refs[i*t.Refs : (i+1)*t.Refs]}
+}

@@ -88,10 +88,7 @@ func (v *Vec) Ref() Ref { return &v.Object }
 
 // At returns a view of element i, which holds until v next changes its length.
 func (v *Vec) At(elem *Type, i int) Value {
-	return Value{
-		Words: v.Words[i*elem.Words : (i+1)*elem.Words],
-		Refs:  v.Refs[i*elem.Refs : (i+1)*elem.Refs],
-	}
+	return Value{Words: v.Words, Refs: v.Refs}.Index(elem, i)
 }
 
 // Push appends x, and marks nothing as shared.
@@ -189,7 +186,7 @@ func reserve[T uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
 	return grow(s, n, b)
 }
 
-func grow[T uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
+func grow[T byte | uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
 	const doubleBelow = 1 << 20
 	room := max(2*len(s), len(s)+n, 4)
 	if len(s) >= doubleBelow {
@@ -199,4 +196,16 @@ func grow[T uint32 | uint64 | Ref](s []T, n int, b Budget) []T {
 	grown := make([]T, len(s), room)
 	copyPaced(grown, s, b)
 	return grown
+}
+
+// Clear empties the Vec or Map in slot. A short Vec keeps its memory, since it is often refilled.
+func Clear(slot *Ref) {
+	const keptWords = 1 << 10
+	if r := *slot; r != nil && r.kind == vecObject && !r.shared.Load() {
+		if v := AsVec(r); cap(v.Words)+cap(v.Refs) <= keptWords {
+			v.Truncate(NilType, 0)
+			return
+		}
+	}
+	*slot = nil
 }

@@ -1,0 +1,143 @@
+package data
+
+import "fmt"
+
+// Plan says how values of one type become values of another: fields and enum members go by name,
+// a new field takes its default, and an int may become a float.
+type Plan struct {
+	From, To *Type
+
+	changes   bool
+	where     string // the field that it was first made for
+	fields    []fieldPlan
+	key, elem *Plan
+	members   []int // the new index of each old member, or -1
+	users     []*Plan
+}
+
+type fieldPlan struct {
+	from, to Field
+	plan     *Plan
+}
+
+// Changes reports whether anything has to be converted. If not, a value of From is one of To as it stands.
+func (p *Plan) Changes() bool { return p.changes }
+
+// MigrationError says why a type or a value cannot be migrated.
+type MigrationError struct {
+	// Where names the field, as in "the field Pos.x". It is empty for the value as a whole.
+	Where  string
+	Reason string
+}
+
+func (e *MigrationError) Error() string {
+	if e.Where == "" {
+		return "it " + e.Reason
+	}
+	return e.Where + " " + e.Reason
+}
+
+// Plan returns the plan from one type to another, or a *MigrationError.
+func (m *Migrator) Plan(from, to *Type) (*Plan, error) {
+	p, err := m.plan(from, to, "")
+	if err != nil {
+		clear(m.plans)
+	}
+	return p, err
+}
+
+func (m *Migrator) plan(from, to *Type, where string) (*Plan, error) {
+	if p := m.plans[[2]*Type{from, to}]; p != nil {
+		return p, nil
+	}
+	m.Spend(1)
+	p := &Plan{From: from, To: to, where: where}
+	widens := from.Kind == KindInt && to.Kind == KindFloat
+	if !widens && (from.Kind != to.Kind || from.Name != to.Name) {
+		return nil, &MigrationError{Where: where, Reason: fmt.Sprintf("cannot change from %s to %s", from, to)}
+	}
+	m.plans[[2]*Type{from, to}] = p
+	if widens {
+		p.markChanged()
+	}
+	if from == to {
+		return p, nil
+	}
+	var err error
+	switch from.Kind {
+	case KindEnum:
+		p.planMembers()
+	case KindStruct:
+		err = m.planFields(p)
+	case KindMap:
+		if p.key, err = m.planPart(p, from.Key, to.Key, where); err == nil {
+			p.elem, err = m.planPart(p, from.Elem, to.Elem, where)
+		}
+	case KindVec, KindOpaque:
+		p.elem, err = m.planPart(p, from.Elem, to.Elem, where)
+	default:
+	}
+	return p, err
+}
+
+// planPart plans a part of whole. A recursive part may not be finished, so whole also asks to be
+// told if it turns out to change.
+func (m *Migrator) planPart(whole *Plan, from, to *Type, where string) (*Plan, error) {
+	part, err := m.plan(from, to, where)
+	if err != nil {
+		return nil, err
+	}
+	if part.changes {
+		whole.markChanged()
+	} else {
+		part.users = append(part.users, whole)
+	}
+	return part, nil
+}
+
+func (p *Plan) markChanged() {
+	if p.changes {
+		return
+	}
+	p.changes = true
+	for _, user := range p.users {
+		user.markChanged()
+	}
+}
+
+func (p *Plan) planMembers() {
+	index := make(map[string]int, len(p.To.Members))
+	for i, name := range p.To.Members {
+		index[name] = i + 1
+	}
+	for i, name := range p.From.Members {
+		if p.members = append(p.members, index[name]-1); p.members[i] != i {
+			p.markChanged()
+		}
+	}
+}
+
+func (m *Migrator) planFields(p *Plan) error {
+	old := make(map[string]Field, len(p.From.Fields))
+	for _, f := range p.From.Fields {
+		old[f.Name] = f
+	}
+	for _, to := range p.To.Fields {
+		from, kept := old[to.Name]
+		if !kept || from.Word != to.Word || from.Ref != to.Ref {
+			p.markChanged()
+		}
+		if !kept {
+			continue
+		}
+		part, err := m.planPart(p, from.Type, to.Type, "the field "+p.To.Name+"."+to.Name)
+		if err != nil {
+			return err
+		}
+		p.fields = append(p.fields, fieldPlan{from, to, part})
+	}
+	if len(p.fields) != len(p.From.Fields) {
+		p.markChanged()
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package data
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// encodedKinds gives each kind its number in a schema. The numbers are part of the format.
+var encodedKinds = [...]Kind{
+	0: KindNil, 1: KindInt, 2: KindFloat, 3: KindBool, 4: KindEntity, 5: KindSlot, 6: KindGeneration,
+	7: KindStr, 8: KindKeyword, 9: KindForm, 10: KindEnum, 11: KindStruct, 12: KindOpaque, 13: KindVec, 14: KindMap,
+}
+
+// simpleTypes has the types without parts, by their numbers in a schema.
+var simpleTypes = [...]*Type{NilType, IntType, FloatType, BoolType, EntityType, SlotType, GenerationType, StrType, KeywordType, FormType}
+
+// Bounds on a schema, which keep recursion over its types within the stack and sizes from wrapping.
+const (
+	mostTypes   = 1 << 18
+	mostScalars = 1 << 28
+)
+
+// schema numbers the types that an Encoder has met. A struct or an opaque comes after what it
+// holds directly, so a reader knows every size when it needs it.
+type schema struct {
+	types   []*Type
+	numbers map[*Type]int
+}
+
+func (s *schema) number(t *Type) int {
+	if n, known := s.numbers[t]; known {
+		return n
+	}
+	for _, f := range t.Fields {
+		s.number(f.Type)
+	}
+	if t.Kind == KindOpaque {
+		s.number(t.Elem)
+	}
+	s.numbers[t] = len(s.types)
+	s.types = append(s.types, t)
+	return len(s.types) - 1
+}
+
+// Schema returns the description of every type that e has written, for [NewDecoder].
+// It fails if one of them is not plain data.
+func (e *Encoder) Schema() ([]byte, error) {
+	s, out := &e.schema, NewEncoder(nil)
+	for i := 0; i < len(s.types); i++ {
+		t := s.types[i]
+		kind := slices.Index(encodedKinds[:], t.Kind)
+		if kind < 0 {
+			return nil, fmt.Errorf("a %s is not plain data", t)
+		}
+		out.Uint(uint64(kind))
+		s.describe(t, out)
+	}
+	if len(s.types) > mostTypes {
+		return nil, fmt.Errorf("there are more than %d types", mostTypes)
+	}
+	return append(binary.AppendUvarint(nil, uint64(len(s.types))), out.buf...), nil
+}
+
+func (s *schema) describe(t *Type, out *Encoder) {
+	switch t.Kind {
+	case KindEnum:
+		out.Text(t.Name)
+		out.Count(len(t.Members))
+		for _, member := range t.Members {
+			out.Text(member)
+		}
+	case KindStruct:
+		out.Text(t.Name)
+		out.Count(len(t.Fields))
+		for _, f := range t.Fields {
+			out.Text(f.Name)
+			out.Count(s.number(f.Type))
+		}
+	case KindOpaque:
+		out.Text(t.Name)
+		out.Count(s.number(t.Elem))
+	case KindVec:
+		out.Count(s.number(t.Elem))
+	case KindMap:
+		out.Count(s.number(t.Key))
+		out.Count(s.number(t.Elem))
+	default:
+	}
+}
+
+// forwardLink is a part of a collection type, which may be described later in the schema.
+type forwardLink struct {
+	part   **Type
+	number uint64
+}
+
+func (d *Decoder) readSchema() {
+	n := d.Count(1)
+	if n > mostTypes {
+		d.Fail("the schema has too many types")
+	}
+	var links []forwardLink
+	for len(d.types) < n && d.err == nil {
+		d.types = append(d.types, d.readType(&links))
+	}
+	for _, link := range links {
+		*link.part = d.typeNumbered(link.number)
+	}
+}
+
+func (d *Decoder) readType(links *[]forwardLink) *Type {
+	number := d.Below(len(encodedKinds), "a kind of type")
+	switch encodedKinds[number] {
+	case KindEnum:
+		t := EnumOf(d.Text(), nil)
+		for range d.Count(1) {
+			t.Members = append(t.Members, d.Text())
+		}
+		return t
+	case KindStruct:
+		return d.readStruct()
+	case KindOpaque:
+		return OpaqueOf(d.Text(), d.Type())
+	case KindVec:
+		t := VecOf(nil)
+		*links = append(*links, forwardLink{&t.Elem, d.Uint()})
+		return t
+	case KindMap:
+		t := MapOf(nil, nil)
+		*links = append(*links, forwardLink{&t.Key, d.Uint()}, forwardLink{&t.Elem, d.Uint()})
+		return t
+	default:
+		return simpleTypes[number]
+	}
+}
+
+func (d *Decoder) readStruct() *Type {
+	t := &Type{Kind: KindStruct, Name: d.Text()}
+	for range d.Count(2) {
+		if t.AddField(d.Text(), d.Type()); t.Words+t.Refs > mostScalars {
+			d.Fail("a struct is too large")
+			return NilType
+		}
+	}
+	return t
+}
+
+// flatType is what the codec needs of each word and reference of a type.
+type flatType struct {
+	bounds []wordBound
+	refs   []*Type
+}
+
+// wordBound says that a word is a bool or an enum member, and so below a limit.
+type wordBound struct {
+	word  int
+	limit uint64
+}
+
+// flatTypes remembers the flatType of each type that has had values.
+type flatTypes map[*Type]*flatType
+
+func (known flatTypes) of(t *Type, pace *Pacer) *flatType {
+	flat := known[t]
+	if flat == nil {
+		flat = &flatType{}
+		flat.add(t, 0, pace)
+		known[t] = flat
+	}
+	return flat
+}
+
+func (flat *flatType) add(t *Type, word int, pace *Pacer) {
+	pace.Spend(1 + len(t.Fields))
+	switch {
+	case t.Words+t.Refs == 0:
+	case t.Kind == KindBool:
+		flat.bounds = append(flat.bounds, wordBound{word, 2})
+	case t.Kind == KindEnum:
+		flat.bounds = append(flat.bounds, wordBound{word, uint64(len(t.Members))})
+	case t.Kind == KindOpaque:
+		flat.add(t.Elem, word, pace)
+	case t.Kind == KindStruct:
+		for _, f := range t.Fields {
+			flat.add(f.Type, word+f.Word, pace)
+		}
+	case t.Refs == 1:
+		flat.refs = append(flat.refs, t)
+	}
+}
