@@ -1,0 +1,64 @@
+package data
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestVecsAgreeWithCopiedSlices(t *testing.T) {
+	elem := structType("Pair", member("n", IntType), member("s", StrType))
+	r := rand.New(rand.NewPCG(3, 3))
+	var vecs [3]Ref
+	var models [3][]uint64
+	for step := range uint64(5000) {
+		i, j := r.IntN(3), r.IntN(3)
+		x, n := structValue(wordValue(step), strValue(strconv.FormatUint(step, 10))), len(models[i])
+		switch op := r.IntN(40); {
+		case op == 0:
+			Share(vecs[j])
+			vecs[i], models[i] = vecs[j], slices.Clone(models[j])
+		case op == 1:
+			from := min(r.IntN(3), len(models[j]))
+			vecs[i], models[i] = AsVec(vecs[j]).Slice(elem, from, len(models[j]), nil), slices.Clone(models[j][from:])
+		case op == 2 && step%8 == 0:
+			Clear(&vecs[i])
+			models[i] = nil
+		case op < 12 && n > 0:
+			at := r.IntN(2) * r.IntN(n)
+			OwnVec(&vecs[i], nil).Delete(elem, at, nil)
+			models[i] = slices.Delete(models[i], at, at+1)
+		case op < 20:
+			at := r.IntN(n + 1)
+			OwnVec(&vecs[i], nil).Insert(elem, at, x, nil)
+			models[i] = slices.Insert(models[i], at, step)
+		default:
+			OwnVec(&vecs[i], nil).Push(x, nil)
+			models[i] = append(models[i], step)
+		}
+		for k, model := range models {
+			v := AsVec(vecs[k])
+			require.True(t, v.Len == len(model) && len(v.Refs) == v.Len && slices.Equal(model, v.Words), "step %d", step)
+			require.True(t, v.Len == 0 || Text(v.Refs[v.Len/2]) == strconv.FormatUint(model[v.Len/2], 10), "step %d", step)
+		}
+	}
+}
+
+func TestChangingInsideACopyLeavesTheOriginal(t *testing.T) {
+	grid := vecValue(vecValue(wordValue(1)))
+	grid.Share()
+	other := grid.Refs[0]
+	OwnVec(&OwnVec(&other, nil).Refs[0], nil).PushWord(2, nil)
+	assert.Equal(t, "[[1]]", printed(VecOf(VecOf(IntType)), grid))
+	assert.Equal(t, "[[1 2]]", printed(VecOf(VecOf(IntType)), refValue(other)))
+}
+
+func TestAVastVecIsRefusedBeforeItIsAllocated(t *testing.T) {
+	for _, n := range []int{1 << 40, 1<<63 - 1} {
+		assert.PanicsWithValue(t, "memory", func() { NewVec(treeType(IntType), n, usualLimits()) })
+	}
+}
