@@ -23,6 +23,8 @@ type Thread struct {
 	Scratch []byte
 	// Found is where the last place was found.
 	Found Loc
+	// Spares belongs to the evaluator.
+	Spares any
 
 	ctx       context.Context
 	steps     *atomic.Int64 // left in this call from the host, beyond each thread's fuel

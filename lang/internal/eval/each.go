@@ -1,0 +1,257 @@
+package eval
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// entityLoop is a compiled each or each-near.
+type entityLoop struct {
+	*target
+	site  *rt.Site
+	world int
+	query core.Query
+	near  *nearSearch
+	// reads and writes are the keys that the loop itself needs.
+	reads, writes []core.ID
+
+	entities []int
+	copies   []columnCopy
+	places   []columnPlace
+	// pins says that the body may take a component away, so that places must follow it.
+	pins bool
+	// stream is the word that holds each entity's random stream, or -1.
+	stream int
+	body   steps
+
+	batch Pages
+	split *splitter
+}
+
+type nearSearch struct {
+	key             core.ID
+	x, y, z, radius int
+}
+
+// columnCopy and columnPlace bind the query's With[column].
+type (
+	columnCopy struct {
+		column int
+		to     rt.Slot
+		layout *data.Type
+		shares bool
+	}
+	columnPlace struct{ column, alias int }
+)
+
+// restructures are the effects by which an entity may lose a component.
+const restructures = ir.Spawns | ir.Removes | ir.CallsHost | ir.CallsUnknown | ir.OutsideOnly
+
+// eachOperands returns what a loop evaluates before it begins: the world, and then the radius last.
+func eachOperands(e *ir.Each) []ir.Expr {
+	switch near := e.Near; {
+	case near == nil:
+		return []ir.Expr{e.World}
+	case near.Z == nil:
+		return []ir.Expr{e.World, near.X, near.Y, near.Radius}
+	default:
+		return []ir.Expr{e.World, near.X, near.Y, near.Z, near.Radius}
+	}
+}
+
+func (c *compiler) each(e *ir.Each) statement {
+	var before steps
+	slots := c.views(eachOperands(e), &before)
+	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1}
+	c.prepareQuery(e, l)
+	if e.Near != nil {
+		l.near = &nearSearch{key: c.config.Machine.KeyID(e.Near.Key), x: slots[1].Word, y: slots[2].Word, z: -1, radius: slots[len(slots)-1].Word}
+		if e.Near.Z != nil {
+			l.near.z = slots[3].Word
+		}
+		l.reads = append(l.reads, l.near.key)
+	} else if c.config.Loop != nil {
+		l.batch = c.offer(e, l)
+	}
+	if e.Needs.Effects&ir.Draws != 0 {
+		l.stream = c.alloc(data.IntType).Word
+	}
+	l.target, l.site = c.newTarget(e.Label, nil), c.site(e.At)
+	c.bindColumns(e, l)
+	c.nesting += loopNesting
+	l.body = append(l.body, c.flatten(e.Body)...)
+	c.nesting -= loopNesting
+	if e.Splits && e.Near == nil {
+		l.split = c.splitter(e, l)
+	}
+	return sequence(append(before, l.run)...)
+}
+
+// loopNesting stands for the Go frames between a loop over entities and its body.
+const loopNesting = 16
+
+func (c *compiler) keyIDs(keys []*ir.Key) (ids []core.ID) {
+	for _, key := range keys {
+		ids = append(ids, c.config.Machine.KeyID(key))
+	}
+	return ids
+}
+
+func (c *compiler) prepareQuery(e *ir.Each, l *entityLoop) {
+	q := &l.query
+	for _, column := range e.Columns {
+		id := c.config.Machine.KeyID(column.Key)
+		q.With = append(q.With, id)
+		if column.Var.Mode == ir.Inout {
+			l.writes = append(l.writes, id)
+		}
+	}
+	q.With = append(q.With, c.keyIDs(e.With)...)
+	q.Without, q.Added, q.Changed, q.Near = c.keyIDs(e.Without), c.keyIDs(e.Added), c.keyIDs(e.Changed), c.keyIDs(e.Needs.Near)
+	q.Steady = !l.pins && len(e.Changed) == 0 && (len(e.Without) == 0 || len(e.Needs.Writes) == 0)
+	for _, ids := range [][]core.ID{q.With, q.Without, q.Added, q.Changed} {
+		l.reads = append(l.reads, ids...)
+	}
+}
+
+func (c *compiler) bindColumns(e *ir.Each, l *entityLoop) {
+	for _, v := range e.Entities {
+		at, then := c.loopVar(v)
+		l.entities, l.body = append(l.entities, at.Word), append(l.body, then...)
+	}
+	for i, column := range e.Columns {
+		if column.Var.Mode == ir.Inout {
+			c.vars[column.Var] = c.newAlias(column.Var)
+			l.places = append(l.places, columnPlace{i, c.vars[column.Var].index})
+			continue
+		}
+		at, then := c.loopVar(column.Var)
+		l.copies, l.body = append(l.copies, columnCopy{i, at, column.Var.Type.Layout(), column.Shares}), append(l.body, then...)
+	}
+}
+
+func (l *entityLoop) run(f *frame) uint64 {
+	t := f.At(l.site)
+	w := worldOf(f.R[l.world], t).Core
+	l.checkAccess(t)
+	cursor, outer := l.open(f, w), t.Rand
+	var seed uint64
+	if l.stream >= 0 {
+		seed = outer.Uint64()
+	}
+	var signal uint64
+	if l.split != nil && l.split.isWorthwhile(t, cursor) {
+		l.split.run(f, w, cursor, seed)
+	} else {
+		signal = l.visitAll(f, w, cursor, seed)
+	}
+	t.Rand = outer
+	cursor.Close()
+	return l.leaving(signal)
+}
+
+func (l *entityLoop) checkAccess(t *rt.Thread) {
+	if !t.Scope.InSystem() {
+		if len(l.query.Added)+len(l.query.Changed) > 0 {
+			panic(t.Errorf(":added and :changed can be used only while a system is running").
+				Hint("they compare with when the running system last ended; put this loop in a defsystem"))
+		}
+		return
+	}
+	for _, id := range l.writes {
+		t.NeedWrite(id)
+	}
+	for _, id := range l.reads {
+		t.NeedRead(id)
+	}
+}
+
+func (l *entityLoop) open(f *frame, w *core.World) (cursor *core.Cursor) {
+	t := f.T
+	if near := l.near; near != nil {
+		var z float64
+		if near.z >= 0 {
+			z = float(f.W[near.z])
+		}
+		outermost := t.Scope.Depth() == 0
+		cursor = t.Scope.OpenNear(w, &l.query, near.key, float(f.W[near.x]), float(f.W[near.y]), z, float(f.W[near.radius]))
+		// A search may look at every position and visit none. The outermost also copies them.
+		if work := w.Store(near.key).Count; outermost {
+			t.Work(work)
+		} else {
+			t.Work(work / 128)
+		}
+		return cursor
+	}
+	cursor = t.Scope.Open(w, &l.query)
+	if len(l.query.Added)+len(l.query.Changed)+len(l.query.Near) > 0 {
+		t.Work(w.Count)
+	} else {
+		t.Work(len(w.Gens) / 128)
+	}
+	return cursor
+}
+
+// visitAll returns the signal that ended the loop early, or zero.
+func (l *entityLoop) visitAll(f *frame, w *core.World, cursor *core.Cursor, seed uint64) uint64 {
+	for _, p := range l.places {
+		f.A[p.alias] = rt.Alias{Loc: rt.Loc{Stride: core.Stride}}
+		if l.pins {
+			f.A[p.alias].Path = (*pinned)(cursor.Pin(p.column))
+		}
+	}
+	if l.batch != nil {
+		return l.visitPages(f, w, cursor, seed)
+	}
+	for cursor.Next() {
+		if signal := l.visit(f, cursor, seed); l.ends(signal) {
+			return signal
+		}
+	}
+	return 0
+}
+
+// visit runs the body for the cursor's current entity.
+func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
+	f.Step(l.site)
+	lane := cursor.Slot & (core.PageSize - 1)
+	for _, at := range l.entities {
+		f.W[at] = uint64(cursor.Entity())
+	}
+	for i := range l.copies {
+		l.copies[i].load(f, cursor.Page(l.copies[i].column), lane)
+	}
+	if !l.pins {
+		for _, p := range l.places {
+			alias, page := &f.A[p.alias], cursor.Page(p.column)
+			alias.Words, alias.Refs, alias.Lane = page.Words, page.Refs, lane
+		}
+	}
+	if l.stream >= 0 {
+		f.W[l.stream] = uint64(core.EntityRand(seed, cursor.Slot))
+		f.T.Rand = (*core.Rand)(&f.W[l.stream])
+	}
+	return runAll(l.body, f)
+}
+
+func (c *columnCopy) load(f *frame, page *core.Page, lane int) {
+	words := f.W[c.to.Word : c.to.Word+c.layout.Words]
+	for i := range words {
+		words[i] = page.Words[i*core.Stride+lane]
+	}
+	for i := range c.layout.Refs {
+		r := page.Refs[i*core.Stride+lane]
+		if f.R[c.to.Ref+i] = r; c.shares {
+			data.Share(r)
+		}
+	}
+}
+
+// pinned is the path to a component that turns into a private copy when its entity loses it.
+type pinned core.Pin
+
+func (p *pinned) Follow(_ *frame, _ *rt.Thread, _ bool, at *rt.Loc) {
+	*at = rt.Loc{Words: p.Words, Refs: p.Refs, Lane: p.At, Stride: p.Step}
+}

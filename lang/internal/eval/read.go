@@ -1,0 +1,242 @@
+package eval
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// whole returns the value that e is a field of, at any depth, and e's offset in it.
+// So reading a field never copies the rest.
+func (c *compiler) whole(e ir.Expr) (_ ir.Expr, offset rt.Slot) {
+	for {
+		if _, ready := c.ready[e]; ready {
+			return e, offset
+		}
+		if field, ok := e.(*ir.Field); ok {
+			e, offset = field.X, plus(offset, offsetOf(field))
+		} else if conversion, ok := e.(*ir.Convert); ok && keepsLayout(conversion) {
+			e = conversion.X
+		} else {
+			return e, offset
+		}
+	}
+}
+
+// source is where a read finds its value: in an element of a collection, or else at a place.
+type source struct {
+	element *ir.Index
+	offset  rt.Slot
+	place   *place
+	before  steps
+	span    diag.Span
+}
+
+func (c *compiler) source(e ir.Expr) (s source) {
+	whole, offset := c.whole(e)
+	s.span = whole.Span()
+	at, inSlot := c.slotOf(whole)
+	component, _ := whole.(*ir.Component)
+	switch element, _ := whole.(*ir.Index); {
+	case inSlot:
+		s.place = &place{offset: at}
+	case element != nil:
+		s.element, s.offset = element, offset
+		return s
+	case component != nil && component.Default != nil:
+		s.place = c.componentOrDefault(component, &s.before)
+	default:
+		s.place = c.place(whole, false, &s.before)
+	}
+	s.place = s.place.part(offset, layoutOf(e))
+	return s
+}
+
+func (c *compiler) readWord(e ir.Expr) wordCode {
+	s := c.source(e)
+	if s.element == nil {
+		return sequence(append(s.before, c.placeWord(s.place, s.span))...)
+	}
+	if c.isPlainVecRead(s.element) {
+		return c.vecWord(s.element, s.offset.Word)
+	}
+	element, at := c.element(s.element), s.offset.Word
+	return func(f *frame) uint64 { return element(f).Words[at] }
+}
+
+func (c *compiler) readRef(e ir.Expr) refCode {
+	s := c.source(e)
+	if s.element == nil {
+		return after(s.before, c.placeRef(s.place, s.span))
+	}
+	if c.isPlainVecRead(s.element) {
+		return c.vecRef(s.element, s.offset.Ref)
+	}
+	element, at := c.element(s.element), s.offset.Ref
+	return func(f *frame) data.Ref { return element(f).Refs[at] }
+}
+
+func after(before steps, ref refCode) refCode {
+	if len(before) == 0 {
+		return ref
+	}
+	return func(f *frame) data.Ref {
+		runAll(before, f)
+		return ref(f)
+	}
+}
+
+func (c *compiler) readInto(e ir.Expr, to rt.Slot) statement {
+	s, t := c.source(e), layoutOf(e)
+	if s.element != nil {
+		element, from := c.element(s.element), s.offset
+		return func(f *frame) uint64 {
+			value := element(f)
+			copyIn(f, to, t, data.Value{Words: value.Words[from.Word:], Refs: value.Refs[from.Ref:]})
+			return 0
+		}
+	}
+	if s.place.inFrame() {
+		return sequence(append(s.before, copySlot(to, s.place.offset, t))...)
+	}
+	find := c.locate(s.place, false, s.span)
+	return sequence(append(s.before, func(f *frame) uint64 {
+		find(f).Load(f.Value(to, t))
+		return 0
+	})...)
+}
+
+// locate is the general way to a place. The result holds until the next is found.
+func (c *compiler) locate(p *place, write bool, span diag.Span) func(*frame) *rt.Loc {
+	site := c.site(span)
+	return func(f *frame) *rt.Loc {
+		t := f.At(site)
+		p.Follow(f, t, write, &t.Found)
+		return &t.Found
+	}
+}
+
+func (c *compiler) placeWord(p *place, span diag.Span) wordCode {
+	at, index := p.offset.Word, p.index
+	if p.inFrame() {
+		return func(f *frame) uint64 { return f.W[at] }
+	}
+	address := c.wordAddress(p, false, span)
+	switch {
+	case len(p.hops) > 0:
+	case p.root == aliasRoot:
+		return func(f *frame) uint64 {
+			if alias := &f.A[index]; alias.Path == nil {
+				return *alias.Word(at)
+			}
+			return *address(f)
+		}
+	case p.root == globalRoot:
+		cell, word := p.cell, &p.cell.Value.Words[at]
+		return func(f *frame) uint64 {
+			if cell.Set {
+				return *word
+			}
+			return *address(f)
+		}
+	}
+	return func(f *frame) uint64 { return *address(f) }
+}
+
+func (c *compiler) placeRef(p *place, span diag.Span) refCode {
+	at, index := p.offset.Ref, p.index
+	if p.inFrame() {
+		return func(f *frame) data.Ref { return f.R[at] }
+	}
+	address := c.refAddress(p, false, span)
+	switch {
+	case len(p.hops) > 0:
+	case p.root == aliasRoot:
+		return func(f *frame) data.Ref {
+			if alias := &f.A[index]; alias.Path == nil {
+				return *alias.Ref(at)
+			}
+			return *address(f)
+		}
+	case p.root == globalRoot:
+		cell, ref := p.cell, &p.cell.Value.Refs[at]
+		return func(f *frame) data.Ref {
+			if cell.Set {
+				return *ref
+			}
+			return *address(f)
+		}
+	}
+	return func(f *frame) data.Ref { return *address(f) }
+}
+
+// wordAddress finds the first word of a place, by a short cut where there is one.
+func (c *compiler) wordAddress(p *place, write bool, span diag.Span) func(*frame) *uint64 {
+	if len(p.hops) > 0 {
+		return c.elementWordAddress(p, write, span)
+	}
+	at, index, site, find := p.offset.Word, p.index, c.site(span), c.locate(p, write, span)
+	switch p.root {
+	case localRoot:
+		return func(f *frame) *uint64 { return &f.W[at] }
+	case boxRoot:
+		return func(f *frame) *uint64 { return &data.AsVec(f.R[index]).Words[at] }
+	case aliasRoot:
+		return func(f *frame) *uint64 {
+			if alias := &f.A[index]; alias.Path == nil {
+				return alias.Word(at)
+			}
+			return find(f).Word(0)
+		}
+	case resourceRoot:
+		return func(f *frame) *uint64 { return &p.storeIn(f, f.At(site), write).Value.Words[at] }
+	case componentRoot:
+		return func(f *frame) *uint64 {
+			page, lane := p.component(f, f.At(site), write)
+			return &page.Words[at*core.Stride+lane]
+		}
+	}
+	return func(f *frame) *uint64 {
+		if p.cell.Set {
+			return &p.cell.Value.Words[at]
+		}
+		return find(f).Word(0)
+	}
+}
+
+// refAddress is wordAddress for the first reference.
+func (c *compiler) refAddress(p *place, write bool, span diag.Span) func(*frame) *data.Ref {
+	if len(p.hops) > 0 {
+		return c.elementRefAddress(p, write, span)
+	}
+	at, index, site, find := p.offset.Ref, p.index, c.site(span), c.locate(p, write, span)
+	switch p.root {
+	case localRoot:
+		return func(f *frame) *data.Ref { return &f.R[at] }
+	case boxRoot:
+		return func(f *frame) *data.Ref { return &data.AsVec(f.R[index]).Refs[at] }
+	case aliasRoot:
+		return func(f *frame) *data.Ref {
+			if alias := &f.A[index]; alias.Path == nil {
+				return alias.Ref(at)
+			}
+			return find(f).Ref(0)
+		}
+	case resourceRoot:
+		return func(f *frame) *data.Ref { return &p.storeIn(f, f.At(site), write).Value.Refs[at] }
+	case componentRoot:
+		return func(f *frame) *data.Ref { return find(f).Ref(0) }
+	}
+	return func(f *frame) *data.Ref {
+		if p.cell.Set {
+			return &p.cell.Value.Refs[at]
+		}
+		return find(f).Ref(0)
+	}
+}
+
+func unsetGlobal(t *rt.Thread, global *ir.Global) *rt.Fault {
+	return t.Errorf("%s is used before its def has run", global.Name).Hint("move its def above the form that needs it")
+}
