@@ -1,0 +1,116 @@
+package flow
+
+import "slices"
+
+// spreadEffects gives each scope the effects of those that it leads to.
+func (g *graph) spreadEffects() {
+	var changed []*scope
+	g.each(func(s *scope) {
+		if s.effects != 0 {
+			changed = append(changed, s)
+		}
+	})
+	for len(changed) > 0 {
+		s := changed[len(changed)-1]
+		changed = changed[:len(changed)-1]
+		for _, u := range s.users {
+			if gained := u.scope.steps[u.step].passed(s.effects) &^ u.scope.effects; gained != 0 {
+				u.scope.effects |= gained
+				changed = append(changed, u.scope)
+			}
+		}
+	}
+}
+
+// closer finds the cycles of the graph by Tarjan's algorithm. The scopes of a cycle have
+// the same needs, and each cycle is finished after all that it leads to.
+type closer struct {
+	*graph
+	count int
+	stack []*scope
+	extra []need
+}
+
+// closeNeeds gives each scope the needs of those that it leads to.
+func (g *graph) closeNeeds() {
+	c := &closer{graph: g}
+	g.each(func(s *scope) {
+		if s.number == 0 {
+			c.search(s)
+		}
+	})
+}
+
+func (c *closer) search(s *scope) {
+	c.count++
+	s.number, s.lowest = c.count, c.count
+	height := len(c.stack)
+	c.stack = append(c.stack, s)
+	for i := range s.steps {
+		to := s.steps[i].to
+		if to != nil && to.number == 0 {
+			c.search(to)
+		}
+		if to != nil && !to.closed {
+			s.lowest = min(s.lowest, to.lowest)
+		}
+	}
+	if s == c.scopeOf(s.fn) {
+		c.order = append(c.order, s.fn)
+	}
+	if s.lowest == s.number {
+		cycle := c.stack[height:]
+		needs := c.union(cycle)
+		for _, member := range cycle {
+			member.needs, member.closed = needs, true
+		}
+		c.stack = c.stack[:height]
+	}
+}
+
+// union returns the needs of a cycle. It reuses the largest set that the cycle leads to, if that has them all.
+func (c *closer) union(cycle []*scope) []need {
+	largest := &scope{}
+	for _, s := range cycle {
+		for i := range s.steps {
+			if to := s.steps[i].to; to != nil && len(to.needs) > len(largest.needs) {
+				largest = to
+			}
+		}
+	}
+	c.extra = c.extra[:0]
+	for _, s := range cycle {
+		for i := range s.steps {
+			c.gather(&s.steps[i], largest)
+		}
+	}
+	if len(c.extra) == 0 {
+		return largest.needs
+	}
+	slices.Sort(c.extra)
+	return merge(largest.needs, slices.Compact(c.extra))
+}
+
+func (c *closer) gather(st *step, largest *scope) {
+	if st.need != 0 && !largest.has(st.need) {
+		c.extra = append(c.extra, st.need)
+	}
+	if st.to == nil || len(st.to.needs) == 0 || &st.to.needs[0] == &largest.needs[0] {
+		return
+	}
+	for _, n := range st.to.needs {
+		if !largest.has(n) {
+			c.extra = append(c.extra, n)
+		}
+	}
+}
+
+func merge(a, b []need) []need {
+	all := make([]need, 0, len(a)+len(b))
+	for _, n := range b {
+		before, _ := slices.BinarySearch(a, n)
+		all = append(append(all, a[:before]...), n)
+		a = a[before:]
+	}
+	return append(all, a...)
+}

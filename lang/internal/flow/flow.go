@@ -1,0 +1,47 @@
+// Package flow checks and annotates a typed program, in three steps.
+//
+// Caps. Each function is walked once to see that every write cap is consumed exactly once
+// (caps.go). A graph of where function values go then shows that no closure outlives a cap or a
+// place that it names (escape.go).
+//
+// Needs. Each function, loop body and higher-order call is a scope, with an edge to every function
+// that it calls or names (collect.go). What depends on an argument, such as which function a
+// parameter holds or whether a world is the system's own, travels as a fact about that variable
+// until a call site settles it (facts.go). The sets are then closed over the graph (closure.go), and
+// compared with what each system lists (access.go).
+//
+// Lazy copies. Each function becomes a timeline of reads, writes and claims of ownership
+// (record.go). Walking it backward from each read shows which borrowed values are written while
+// they are live, and which owned ones are dead when they are handed on (timeline.go). Everything
+// else that is kept gets an ir.Share.
+package flow
+
+import (
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
+
+// Result explains the needs that Program found.
+type Result struct{ graph *graph }
+
+// Program checks p, fills in its Needs and masks, and inserts its Share nodes.
+// The Result is nil if the list holds an error.
+func Program(p *ir.Program) (*Result, diag.List) {
+	x := newIndex(p)
+	problems := checkCaps(x)
+	escapes := traceFunctions(x)
+	if problems = append(problems, escapes.check()...); problems.HasErrors() {
+		return nil, problems.Sorted()
+	}
+	g := collect(x)
+	g.settleFacts()
+	g.spreadEffects()
+	g.closeNeeds()
+	if problems = g.checkSystems(); problems.HasErrors() {
+		return nil, problems.Sorted()
+	}
+	g.publish()
+	warnings := findLostChanges(x)
+	insertShares(g, escapes)
+	return &Result{g}, warnings.Sorted()
+}

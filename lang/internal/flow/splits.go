@@ -1,0 +1,102 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
+
+// harmless are the effects that do not depend on the order of a loop's turns.
+const harmless = ir.Draws | ir.ReadsWorld | ir.AsksEntities | ir.AsksStopped | ir.UsesOtherWorld
+
+// splits reports whether the turns of a loop are independent of each other.
+func (g *graph) splits(loop loopScope) bool {
+	e := loop.each
+	if e.Needs.Effects&^harmless != 0 || len(e.Needs.Writes)+len(e.Needs.WritesGlobals) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(loop.body.facts, func(f fact) bool { return f.kind == usesCell }) {
+		return false
+	}
+	t := &turn{
+		index: g.index, each: e, own: map[*ir.Var]bool{}, labels: map[*ir.Label]bool{}, written: map[*ir.Key]bool{},
+	}
+	for _, column := range e.Columns {
+		t.own[column.Var] = true
+		if column.Var.Mode == ir.Inout {
+			if loop.body.has(readsKey.of(column.Key.ID)) {
+				return false
+			}
+			t.written[column.Key] = true
+		}
+	}
+	ir.Walk(e.Body, func(part ir.Expr) bool {
+		t.entangled = t.entangled || t.reachesOut(part)
+		return !t.entangled
+	})
+	return !t.entangled
+}
+
+// turn looks for a way in which one turn of a loop could be seen by another.
+type turn struct {
+	*index
+	each      *ir.Each
+	own       map[*ir.Var]bool // bound by the loop or inside it
+	labels    map[*ir.Label]bool
+	written   map[*ir.Key]bool
+	entangled bool
+}
+
+func (t *turn) reachesOut(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Local:
+		return t.readsOthers(e.Var)
+	case *ir.Assign:
+		return !t.own[localOf(base(e.Place))]
+	case *ir.Update:
+		return !t.own[localOf(base(e.Place))]
+	case *ir.Alias:
+		return !t.own[localOf(base(e.Place))]
+	case *ir.Exit:
+		return !t.labels[e.Label]
+	case *ir.Recur:
+		return !t.labels[e.Label]
+	case *ir.Continue:
+		return !t.labels[e.Label] && e.Label != t.each.Label
+	default:
+		t.enter(e)
+		return false
+	}
+}
+
+// readsOthers reports whether v is an outer name for a place that some turn may write.
+func (t *turn) readsOthers(v *ir.Var) bool {
+	if v.Mode != ir.Inout || t.own[v] {
+		return false
+	}
+	p := t.placeOfVar(v)
+	return p.isParameter() || t.written[p.key]
+}
+
+func (t *turn) enter(e ir.Expr) {
+	var bindings []ir.Binding
+	switch e := e.(type) {
+	case *ir.Let:
+		bindings = e.Bindings
+	case *ir.Loop:
+		bindings, t.labels[e.Label] = e.Bindings, true
+	case *ir.Over:
+		t.own[e.Elem], t.labels[e.Label] = true, true
+	case *ir.Block:
+		t.labels[e.Label] = true
+	case *ir.While:
+		t.labels[e.Label] = true
+	case *ir.Times:
+		t.labels[e.Label] = true
+	case *ir.Each:
+		t.labels[e.Label] = true
+	}
+	for _, b := range bindings {
+		t.own[b.Var] = true
+	}
+}

@@ -1,0 +1,191 @@
+package flow
+
+import "github.com/ecslisp/ecslisp/lang/internal/ir"
+
+// mark is a way to make a value safe to keep: a Share around site, a Share of v ahead of site,
+// or the flag of a column.
+type mark struct {
+	site   *ir.Expr
+	v      *ir.Var
+	column *ir.Column
+}
+
+// loan is one read that an expression's value may come from. A value without loans is owned.
+type loan struct {
+	mark
+	// sources are the places whose collections it shares. The first is in from, if that is set.
+	sources []place
+	// from is the variable that could give the value up, if the read goes through fields only.
+	from *holder
+	read instant
+}
+
+// holder is a variable, or an operand that waits for the rest of its call.
+type holder struct {
+	v       *ir.Var // nil for an operand
+	whole   extent
+	born    instant
+	loans   []loan
+	sources []place
+	reads   []instant
+	// takes are the claims by which it would own all that it was bound to.
+	takes    []*claim
+	mayTake  bool
+	owned    bool
+	claimed  bool // some claim is made on it
+	outdated bool // a source may be written while it is live
+
+	// The rest is for parameters and the bindings of a loop.
+	adaptable bool      // it is borrowed for now, and could be made to own its value
+	kept      []reading // where its value is kept
+	replaced  []instant // where a recur gives it another value
+	refilled  bool      // one of those values is new
+	exposed   bool      // something outside the function may be written while it is live
+	hazards   int       // the timeline's count when an operand began to wait
+}
+
+type reading struct {
+	at    instant
+	slots slotSet
+}
+
+// claim is a wish to take a value from its variable without a copy.
+type claim struct {
+	loan
+	by      *holder
+	blocked bool // the variable, or something borrowed from it, is read again
+}
+
+func (c *claim) granted() bool { return c.from.owned && !c.blocked }
+
+// instant is the index of an event. Zero is one that cannot be reached.
+type instant int32
+
+// event is one moment in the run of a function. It reads or sets slots of a holder,
+// makes a claim, writes something, or merely joins paths.
+type event struct {
+	after  instant
+	others []instant // further events that it may follow
+	holder *holder
+	slots  slotSet
+	sets   bool
+	claim  *claim
+	write  *write
+}
+
+// write is a change of a place, or whatever a call changes.
+type write struct {
+	place place
+	depth depth
+	call  *scope
+}
+
+// timeline is the graph of a function's events.
+type timeline struct {
+	events  []event
+	now     instant
+	hazards int // how many claims and writes it has
+
+	live    []slotSet // by event, during a walk
+	touched []instant
+	pending []reading
+}
+
+func (t *timeline) reset() {
+	clear(t.events)
+	t.events, t.now, t.hazards = append(t.events[:0], event{}), 0, 0
+}
+
+func (t *timeline) add(e event) instant {
+	e.after = t.now
+	t.now = instant(len(t.events))
+	t.events = append(t.events, e)
+	if e.claim != nil || e.write != nil {
+		t.hazards++
+	}
+	return t.now
+}
+
+// join goes on from the current event or any of the others.
+func (t *timeline) join(others ...instant) instant { return t.add(event{others: others}) }
+
+// jump goes back to an earlier event. Nothing follows the jump itself.
+func (t *timeline) jump(to instant) {
+	t.events[to].others = append(t.events[to].others, t.now)
+	t.now = 0
+}
+
+func (t *timeline) read(h *holder, slots slotSet) instant {
+	at := t.add(event{holder: h, slots: slots})
+	h.reads = append(h.reads, at)
+	return at
+}
+
+func (t *timeline) set(h *holder, slots slotSet) instant {
+	return t.add(event{holder: h, slots: slots, sets: true})
+}
+
+// walkBack visits the events that lead to the given ones, once for each slot. The slots that visit
+// gets are wanted after the event, and it returns those that are still wanted before it.
+func (t *timeline) walkBack(from []reading, visit func(instant, slotSet) slotSet) {
+	if len(t.live) < len(t.events) {
+		t.live = make([]slotSet, 2*len(t.events))
+	}
+	t.pending = append(t.pending[:0], from...)
+	for len(t.pending) > 0 {
+		next := t.pending[len(t.pending)-1]
+		t.pending = t.pending[:len(t.pending)-1]
+		for at, slots := next.at, next.slots; at != 0; at = t.events[at].after {
+			if slots &^= t.live[at]; slots == 0 {
+				break
+			}
+			t.live[at] |= slots
+			t.touched = append(t.touched, at)
+			slots = visit(at, slots)
+			for _, other := range t.events[at].others {
+				t.pending = append(t.pending, reading{other, slots})
+			}
+		}
+	}
+	for _, at := range t.touched {
+		t.live[at] = 0
+	}
+	t.touched = t.touched[:0]
+}
+
+// whileLive visits each event after which some slots of h are still to be read.
+func (t *timeline) whileLive(h *holder, visit func(*event, slotSet)) {
+	from := make([]reading, len(h.reads))
+	for i, at := range h.reads {
+		from[i] = reading{t.events[at].after, t.events[at].slots}
+	}
+	t.walkBack(from, func(at instant, slots slotSet) slotSet {
+		e := &t.events[at]
+		if e.sets && e.holder == h {
+			return slots &^ e.slots
+		}
+		visit(e, slots)
+		return slots
+	})
+}
+
+// alwaysKept reports whether all of h is kept on every path that ends at one of the given events.
+func (t *timeline) alwaysKept(h *holder, ends []instant) bool {
+	kept := make(map[instant]slotSet, len(h.kept))
+	for _, k := range h.kept {
+		kept[k.at] |= k.slots
+	}
+	from := make([]reading, len(ends))
+	for i, at := range ends {
+		from[i] = reading{at, h.whole.within(h.whole)}
+	}
+	always := true
+	t.walkBack(from, func(at instant, slots slotSet) slotSet {
+		if at == h.born {
+			always = false
+			return 0
+		}
+		return slots &^ kept[at]
+	})
+	return always
+}

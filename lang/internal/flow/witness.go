@@ -1,0 +1,130 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
+
+// Witness shows why some code has a need or an effect.
+type Witness struct {
+	// Span is the form in the code's own body.
+	Span diag.Span
+	// Through names the functions that lead from there to the cause, outermost first.
+	Through []string
+	// What is the builtin, form or variable that is the cause. It may be empty.
+	What string
+
+	stack []diag.Call // innermost first
+}
+
+// Why returns a witness for one of the effects of f.
+func (r *Result) Why(f *ir.Func, effect ir.Effect) (Witness, bool) {
+	g, s := r.graph, r.graph.scopeOf(f)
+	if trail := (&search{effect: effect, seen: map[*scope]bool{}}).from(s); trail != nil {
+		return witnessOf(f, trail), true
+	}
+	for _, fact := range s.facts {
+		if g.leftOver(s, fact)&effect != 0 {
+			return Witness{Span: fact.at, What: fact.v.Name}, true
+		}
+	}
+	return Witness{}, false
+}
+
+// hop is one step of a trail, with the function that holds it.
+type hop struct {
+	*step
+	in *ir.Func
+}
+
+// search looks for the first form that has a need or an effect.
+type search struct {
+	need   need
+	effect ir.Effect
+	seen   map[*scope]bool
+	// apart leaves the bodies of other systems to answer for themselves.
+	apart bool
+}
+
+// from returns the trail from s to the form, innermost first, or nil.
+func (q *search) from(s *scope) []hop {
+	if q.seen[s] {
+		return nil
+	}
+	q.seen[s] = true
+	for i := range s.steps {
+		if trail := q.along(s, &s.steps[i]); trail != nil {
+			return trail
+		}
+	}
+	return nil
+}
+
+func (q *search) along(s *scope, st *step) []hop {
+	if st.effects&q.effect != 0 || q.need != 0 && st.need == q.need {
+		return []hop{{st, s.fn}}
+	}
+	if !q.leadsOn(st) {
+		return nil
+	}
+	trail := q.from(st.to)
+	if trail == nil || st.link == encloses {
+		return trail
+	}
+	return append(trail, hop{st, s.fn})
+}
+
+func (q *search) leadsOn(st *step) bool {
+	switch {
+	case st.to == nil:
+		return false
+	case q.apart && st.to.access != nil && (q.effect != 0 || !st.to.access.Inferred):
+		return false
+	default:
+		return st.passed(st.to.effects)&q.effect != 0 || st.to.has(q.need)
+	}
+}
+
+// witnessOf blames the innermost form of a trail that is written inside f, which may be in an fn there.
+func witnessOf(f *ir.Func, trail []hop) Witness {
+	blamed := slices.IndexFunc(trail, func(h hop) bool { return !h.at.Generated && inside(h.at, f.Span) && isPartOf(h.in, f) })
+	if blamed < 0 {
+		blamed = len(trail) - 1
+	}
+	w := Witness{Span: trail[blamed].at}
+	if !strings.HasPrefix(trail[0].what, "%") {
+		w.What = trail[0].what
+	}
+	for i, h := range trail[:blamed+1] {
+		if h.at.InUserCode() {
+			w.stack = append(w.stack, callIn(h.in, h.at))
+		}
+		if i < blamed {
+			w.Through = append(w.Through, h.in.Name)
+		}
+	}
+	slices.Reverse(w.Through)
+	return w
+}
+
+func inside(part, whole diag.Span) bool {
+	return part.Source == whole.Source && whole.Start <= part.Start && part.End <= whole.End
+}
+
+func isPartOf(part, whole *ir.Func) bool { return part == whole || inside(part.Span, whole.Span) }
+
+// Chain returns the calls that lead to the cause, as "a -> b -> put!", with the middle of a long chain left out.
+func (w Witness) Chain() string {
+	const ends = 5
+	chain := slices.Clone(w.Through)
+	if w.What != "" {
+		chain = append(chain, w.What)
+	}
+	if len(chain) > 2*ends+1 {
+		chain = slices.Replace(chain, ends, len(chain)-ends, "...")
+	}
+	return strings.Join(chain, " -> ")
+}
