@@ -1,0 +1,169 @@
+package expand
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
+	"github.com/ecslisp/ecslisp/lang/internal/syntax"
+)
+
+// Doc is the help for one name.
+type Doc struct {
+	Name string
+	// Kind is "special form", "macro", "function", "system", "value", "component" or the like.
+	Kind   string
+	Usage  string
+	Help   string
+	Module string // empty for a special form, and in the entry module
+}
+
+// String returns the text that (doc name) prints.
+func (d Doc) String() string {
+	text := d.Usage + "  ; " + d.Kind
+	for line := range strings.Lines(d.Help) {
+		text += "\n  " + strings.TrimSpace(line)
+	}
+	return text
+}
+
+// SpecialForms returns the help for every special form.
+func SpecialForms() []Doc {
+	var docs []Doc
+	for _, s := range specialForms() {
+		if s.help != "" {
+			docs = append(docs, s.doc())
+		}
+	}
+	return docs
+}
+
+func (s *special) doc() Doc {
+	return Doc{Name: s.name, Kind: "special form", Usage: s.usage, Help: s.help}
+}
+
+// LibraryDocs returns the help for every public macro and function in the sources of the standard library, by name.
+func LibraryDocs() []Doc {
+	var docs []Doc
+	for _, name := range libraryNames() {
+		docs = append(docs, libraryDoc(name))
+	}
+	return docs
+}
+
+func libraryDoc(name string) Doc {
+	file := libraryIndex()[name]
+	return describe(name, file.module, file.forms()[name])
+}
+
+// Names returns the help for each name that the entry module sees, but for the builtins, sorted.
+func (r *Result) Names() []Doc {
+	e := r.expander
+	if e.entry == nil {
+		return nil
+	}
+	names := slices.Concat(e.scriptVocabulary(e.entry), e.libraryVocabulary(e.entry.turmeric))
+	slices.Sort(names)
+	var docs []Doc
+	for _, name := range slices.Compact(names) {
+		if doc, ok := r.Describe(name); ok {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
+}
+
+// Describe returns the help for a name as the entry module sees it, unless that is a builtin.
+func (r *Result) Describe(name string) (Doc, bool) {
+	e := r.expander
+	if e.entry == nil {
+		return Doc{}, false
+	}
+	e.top = &top{module: e.entry, origin: new(origin), order: len(e.tops)}
+	e.meter.calls = 0
+	return e.global(e.entry, name).doc(name)
+}
+
+func (m meaning) doc(name string) (Doc, bool) {
+	switch {
+	case m.special != nil:
+		return m.special.doc(), m.special.help != ""
+	case m.def != nil && !m.cid:
+		return describe(name, m.def.top.module.ast.Name, m.def.top.form), true
+	}
+	return Doc{}, false
+}
+
+var definitionKinds = map[string]string{
+	"def": "value", "%held": "value", "defn": "function", "defextern": "host function", "%defworld": "world type",
+}
+
+// describe returns the help for the definition f.
+func describe(name, module string, f *syntax.Form) Doc {
+	doc := Doc{Name: name, Module: module, Usage: name, Kind: definitionKinds[f.Head()]}
+	if doc.Kind == "" {
+		doc.Kind = strings.TrimPrefix(f.Head(), "def")
+	}
+	items := f.Items[slices.IndexFunc(f.Items[1:], isName)+2:]
+	doc.Usage, items = withType(doc.Usage, items)
+	doc.Help, items = cutDoc(items)
+	switch {
+	case len(items) == 0:
+	case items[0].Head() == "%system":
+		doc.Kind = "system"
+	case doc.Kind == "value":
+	case slices.Contains([]string{"enum", "opaque", "stage", "world type"}, doc.Kind):
+		doc.Usage += " " + items[0].String()
+	default:
+		doc.Usage, _ = withType(usage(name, items[0].Items), items[1:])
+	}
+	return doc
+}
+
+// withType moves ": T" from the front of items to the end of text.
+func withType(text string, items []*syntax.Form) (string, []*syntax.Form) {
+	if len(items) > 1 && items[0].Is(":") {
+		return text + " : " + items[1].String(), items[2:]
+	}
+	return text, items
+}
+
+// usage shows a call of name with these parameters.
+func usage(name string, params []*syntax.Form) string {
+	text := []byte("(" + name)
+	for _, param := range params {
+		text = syntax.Printer{}.Append(append(text, ' '), param)
+	}
+	return string(text) + ")"
+}
+
+// doc builds (doc name) as a println of the help.
+func (e *expander) doc(f *syntax.Form) ast.Expr {
+	name := f.Items[1]
+	if name.Prefix() == "'" {
+		name = name.Items[1]
+	}
+	if name.Kind != syntax.Symbol && name.Kind != syntax.Str && name.Kind != syntax.Nil {
+		e.misuse(f, name, "doc takes a name")
+		return bad(f)
+	}
+	text, ok := e.help(name)
+	if !ok {
+		if err := e.nameError(name, "there is no help for %s", name.Brief()); err != nil {
+			e.hintAtName(err, name.Text)
+		}
+		return bad(f)
+	}
+	help := &ast.Str{Node: node(name), Value: strings.TrimRight(text, "\n")}
+	return &ast.Call{Node: node(f), Fn: &ast.BuiltinRef{Node: node(f), Name: "println"}, Args: []ast.Expr{help}}
+}
+
+func (e *expander) help(name *syntax.Form) (string, bool) {
+	if doc, ok := e.global(e.top.module, name.Text).doc(name.Text); ok {
+		return doc.String(), true
+	}
+	if e.config.Help == nil {
+		return "", false
+	}
+	return e.config.Help(name.Text)
+}

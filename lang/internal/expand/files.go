@@ -1,0 +1,106 @@
+package expand
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/syntax"
+)
+
+const (
+	scriptExtension   = ".ecs"
+	turmericExtension = ".tur"
+)
+
+// Cache keeps the files that imports have read, so that a session does not see them change.
+// The zero Cache is empty.
+type Cache struct{ files map[string]*sourceFile }
+
+// Clone returns a cache that can grow without changing c.
+func (c *Cache) Clone() *Cache { return &Cache{files: maps.Clone(c.files)} }
+
+// sourceFile is what came of reading a file.
+type sourceFile struct {
+	forms []*syntax.Form
+	errs  diag.List
+	err   error
+}
+
+// pathProblem says why name cannot be a module's path, or returns "".
+func pathProblem(name string) string {
+	switch {
+	case strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), ".."):
+		return "the path leaves the root, which is the folder of the entry file"
+	case !fs.ValidPath(name) || strings.ContainsAny(name, `\:<>`+syntax.FreshMark) || strings.HasPrefix(name, privatePrefix):
+		return "a module's path is plain names joined by /"
+	}
+	return ""
+}
+
+// findFile returns the file of the module name, or nil if there is none.
+func (e *expander) findFile(name string) (string, *sourceFile) {
+	if e.config.FS == nil {
+		return "", nil
+	}
+	paths := []string{name + scriptExtension}
+	if strings.HasSuffix(e.config.File, turmericExtension) {
+		paths = []string{name + turmericExtension, name + scriptExtension}
+	}
+	for _, path := range paths {
+		if file := e.readFile(path); file != nil {
+			e.noteFile(path)
+			return path, file
+		}
+	}
+	if !isStandardModule(name) {
+		e.noteFile(paths[0])
+	}
+	return "", nil
+}
+
+func (e *expander) noteFile(path string) {
+	if !slices.Contains(e.files, path) {
+		e.files = append(e.files, path)
+	}
+}
+
+// readFile returns nil if there is no such file. Only a file that reads well is cached.
+func (e *expander) readFile(path string) *sourceFile {
+	cache := e.config.Cache
+	if file := cache.files[path]; file != nil {
+		return file
+	}
+	data, err := readAtMost(e.config.FS, path, e.config.Limits.SourceBytes+1)
+	switch {
+	case err != nil && (errors.Is(err, fs.ErrNotExist) || isStandardModule(strings.TrimSuffix(path, filepath.Ext(path)))):
+		return nil
+	case err != nil:
+		return &sourceFile{err: err}
+	}
+	file := new(sourceFile)
+	_, file.forms, file.errs = syntax.Read(e.shownPath(path), data, e.config.Limits.Limits)
+	if len(file.errs) == 0 {
+		if cache.files == nil {
+			cache.files = map[string]*sourceFile{}
+		}
+		cache.files[path] = file
+	}
+	return file
+}
+
+func (e *expander) shownPath(path string) string { return filepath.Join(e.config.Dir, path) }
+
+func readAtMost(fsys fs.FS, path string, most int) ([]byte, error) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, int64(most)))
+	return data, errors.Join(err, file.Close())
+}

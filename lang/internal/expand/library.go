@@ -1,0 +1,134 @@
+package expand
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ecslisp/ecslisp/lang/internal/syntax"
+	"github.com/ecslisp/ecslisp/stdlib"
+)
+
+// privatePrefix starts the names that only the library's own code and templates can see.
+const privatePrefix = "%"
+
+// standardModules are the names that can be imported from the standard library. Each offers all of its names.
+var standardModules = []string{
+	"ecs/cap", "ecs/entity", "ecs/events", "ecs/query", "ecs/seq", "ecs/stage", "ecs/system", "ecs/world", "ecs/xworld",
+}
+
+func isStandardModule(name string) bool {
+	return slices.Contains(standardModules, name) || slices.Contains(turmericModules, name)
+}
+
+// libraryFile is a source file of the standard library. Its forms are shared by every engine, and never change.
+type libraryFile struct {
+	module string
+	forms  func() map[string]*syntax.Form // its definitions by name, parsed at the first call
+}
+
+// libraryIndex says which file defines each name.
+var libraryIndex = sync.OnceValue(func() map[string]*libraryFile {
+	index := map[string]*libraryFile{}
+	paths, _ := fs.Glob(stdlib.Sources, "*/*"+scriptExtension) // the pattern is valid
+	for _, path := range paths {
+		data, _ := stdlib.Sources.ReadFile(path) // it is embedded
+		text := string(data)
+		file := &libraryFile{
+			module: strings.TrimSuffix(path, scriptExtension),
+			forms:  sync.OnceValue(func() map[string]*syntax.Form { return parseLibrary(path, text) }),
+		}
+		for line := range strings.Lines(text) {
+			if strings.HasPrefix(line, "(defn ") || strings.HasPrefix(line, "(defmacro ") {
+				index[strings.Fields(line)[1]] = file
+			}
+		}
+	}
+	return index
+})
+
+func parseLibrary(path, text string) map[string]*syntax.Form {
+	forms, errs := syntax.ReadLibrary(path, text)
+	if len(errs) > 0 {
+		panic(fmt.Sprintf("the standard library cannot be read: %s", errs[0].Headline()))
+	}
+	byName := map[string]*syntax.Form{}
+	for _, f := range forms {
+		byName[f.Items[1].Text] = f
+	}
+	return byName
+}
+
+// standardModule returns the module of the standard library that has this name.
+func (e *expander) standardModule(name string) *module {
+	m := e.homes[privatePrefix+name]
+	if m == nil {
+		m = e.addModule(name, privatePrefix+name, true)
+		m.standard, m.ast.Library = true, true
+	}
+	return m
+}
+
+func (e *expander) importStandard(name *syntax.Form) *module {
+	switch {
+	case isStandardModule(name.Text):
+		e.top.module.turmeric = e.top.module.turmeric || slices.Contains(turmericModules, name.Text)
+		return e.standardModule(name.Text)
+	case e.reportUnsupportedModule(name):
+	case strings.HasPrefix(name.Text, "ecs/"):
+		e.failImport(name, "there is no module %s", name.Text).Suggest(name.Text, slices.Values(standardModules)).
+			Hint("the standard library needs no import; its modules are %s", strings.Join(standardModules, " "))
+	case e.config.FS == nil:
+		e.failImport(name, "cannot import %s: the host gave this script no files", name.Text).
+			Hint("a host allows imports with lang.Options.FS")
+	default:
+		e.failImport(name, "there is no module %s: the file %s does not exist", name.Text, e.shownPath(name.Text+scriptExtension)).
+			Hint("a module's path starts from the folder of the entry file")
+	}
+	return nil
+}
+
+// library returns what name means in the standard library, the special forms and builtins included.
+func (e *expander) library(name string) meaning {
+	if s := e.specials[name]; s != nil {
+		return meaning{special: s}
+	}
+	if file := libraryIndex()[name]; file != nil {
+		return meaning{def: e.loadDefinition(file, name)}
+	}
+	if e.config.IsBuiltin(name) || builtinTypes[name] {
+		return meaning{builtin: name}
+	}
+	return meaning{}
+}
+
+// loadDefinition brings one definition of the library into the program.
+func (e *expander) loadDefinition(file *libraryFile, name string) *definition {
+	m := e.standardModule(file.module)
+	if m.defs[name] == nil {
+		outer, form := e.top, file.forms()[name]
+		e.top = &top{form: form, module: m, origin: &origin{Entry: Entry{Form: form}}, special: e.specials[form.Head()]}
+		e.top.special.collect(e, e.top)
+		e.top = outer
+	}
+	return m.defs[name]
+}
+
+// byArgumentCount returns name%2 for a call of the library function name with two arguments, if there is one.
+func (e *expander) byArgumentCount(d *definition, count int) *definition {
+	if d.top.module.standard {
+		if other := e.library(fmt.Sprint(d.name.Text, privatePrefix, count)).def; other != nil {
+			return other
+		}
+	}
+	return d
+}
+
+// libraryNames returns the public names that the library's sources define, sorted.
+func libraryNames() []string {
+	names := slices.Sorted(maps.Keys(libraryIndex()))
+	return slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, privatePrefix) })
+}
