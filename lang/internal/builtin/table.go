@@ -43,8 +43,14 @@ func listTopics() []*Topic {
 		outsideTopic(),
 		randomTopic(),
 		eventsTopic(),
+		systemTopic(),
 		capTopic(),
+		worldTopic(),
+		componentTopic(),
+		worldEventTopic(),
+		familyTopic(),
 		entityTopic(),
+		stageTopic(),
 	}
 }
 

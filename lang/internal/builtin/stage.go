@@ -1,0 +1,121 @@
+package builtin
+
+import (
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/sched"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+func stageTopic() *Topic {
+	const pair = "[a : System b : System w : Handle] : nil"
+	return &Topic{Title: "Stages", Module: "ecs/stage", Entries: []Entry{
+		function("tick!", tick, "Runs a stage on `w`, advances every event type once, and counts the tick.",
+			"[w : World stage : Stage] : nil").does(runsSystems),
+		function("stage-run!", stageRun, "Runs a stage, with the result of running its systems one by one in order.",
+			"[stage : Stage w : Handle] : nil").does(runsSystems),
+		function("stage-run-seq", stageRunPair, "Runs two systems as a stage of them would.", pair).does(runsSystems),
+		function("stage-run-pair-parallel", stageRunPair, "Runs two systems as a stage of them would: at once, unless they conflict.",
+			pair).does(runsSystems),
+		function("stage-new", stageNew, "An empty Stage.", "[] : Stage"),
+		function("stage-add!", stageAdd, "Appends a system to a stage, or all the systems of another stage.",
+			"[stage : Stage system : System] : nil", "[stage : Stage other : Stage] : nil").does(ir.OutsideOnly | ir.Faults),
+		function("stage-len", stageLen, "How many systems the stage has.", "[stage : Stage] : int").faults(),
+		function("stage-n-waves", stageWaves, "How many waves the stage has. The systems of one wave may run in parallel.",
+			"[stage : Stage] : int").faults(),
+		function("stage-free!", stageFree, "Empties a stage for good. Using it afterwards is an error.",
+			"[stage : Stage] : nil").does(ir.OutsideOnly | ir.Faults),
+		function("%stage", defineStage, "The value of a defstage.", "[name : str & members : any] : Stage").faults(),
+	}}
+}
+
+const changeStage = "change a stage"
+
+func stageOf(f *rt.Frame, o *rt.Operand) *sched.Stage {
+	s := sched.AsStage(o.Ref(f))
+	if s == nil {
+		panic(f.T.Errorf("this stage was never set"))
+	}
+	return s
+}
+
+// addMembers appends each system, and splices in each stage.
+func addMembers(f *rt.Frame, stage *sched.Stage, members []*rt.Operand) {
+	for _, member := range members {
+		if member.Static.Kind == types.KindStage {
+			stage.Add(f.T, stageOf(f, member).Systems(f.T)...)
+		} else {
+			stage.Add(f.T, systemOf(f, member))
+		}
+	}
+}
+
+func tick(c *rt.Call) rt.Word {
+	roster, w, stage := sched.Of(c.Machine), c.Args[0], c.Args[1]
+	return func(f *rt.Frame) uint64 {
+		roster.Tick(f.T, stageOf(f, stage), w.World(f))
+		return 0
+	}
+}
+
+func stageRun(c *rt.Call) rt.Word {
+	roster, stage, handle := sched.Of(c.Machine), c.Args[0], c.Args[1]
+	return func(f *rt.Frame) uint64 {
+		roster.RunStage(f.T, stageOf(f, stage), handle.Int(f))
+		return 0
+	}
+}
+
+func stageRunPair(c *rt.Call) rt.Word {
+	roster, systems, handle := sched.Of(c.Machine), c.Args[:2], c.Args[2]
+	return func(f *rt.Frame) uint64 {
+		stage := sched.NewStage(f.T, "")
+		addMembers(f, stage, systems)
+		roster.RunStage(f.T, stage, handle.Int(f))
+		return 0
+	}
+}
+
+func stageNew(c *rt.Call) rt.Word {
+	out := c.Out
+	return func(f *rt.Frame) uint64 { return out.SetRef(f, sched.NewStage(f.T, "").Ref()) }
+}
+
+func defineStage(c *rt.Call) rt.Word {
+	name, members, out := c.Args[0], c.Args[1:], c.Out
+	return func(f *rt.Frame) uint64 {
+		stage := sched.NewStage(f.T, name.Str(f))
+		addMembers(f, stage, members)
+		return out.SetRef(f, stage.Ref())
+	}
+}
+
+func stageAdd(c *rt.Call) rt.Word {
+	target, members := c.Args[0], c.Args[1:]
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedOutside(changeStage)
+		stage := stageOf(f, target)
+		addMembers(f, stage, members)
+		stage.Edited = true
+		return 0
+	}
+}
+
+func stageLen(c *rt.Call) rt.Word {
+	stage := c.Args[0]
+	return func(f *rt.Frame) uint64 { return uint64(len(stageOf(f, stage).Systems(f.T))) }
+}
+
+func stageWaves(c *rt.Call) rt.Word {
+	roster, stage := sched.Of(c.Machine), c.Args[0]
+	return func(f *rt.Frame) uint64 { return uint64(roster.Waves(f.T, stageOf(f, stage))) }
+}
+
+func stageFree(c *rt.Call) rt.Word {
+	stage := c.Args[0]
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedOutside(changeStage)
+		stageOf(f, stage).Free(f.T)
+		return 0
+	}
+}

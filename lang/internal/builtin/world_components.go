@@ -1,0 +1,176 @@
+package builtin
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+func componentTopic() *Topic {
+	return &Topic{Title: "Entities and their components", Module: "ecs/world", Entries: []Entry{
+		function("spawn!", spawn, "A new entity with the given components. A system that spawns runs alone.",
+			"[w : World & components : C] : Entity").keeps().does(ir.Spawns),
+		function("despawn!", despawn, "Removes an entity with its components and children, if it is alive. A system that despawns runs alone.",
+			"[w : World e : Entity] : nil").does(ir.Spawns | ir.Removes),
+		function("has?", has, "Whether `e` is alive and has the component.",
+			"[w : World e : Entity component : (Type C)] : bool").needs(ir.ReadAccess),
+		function("put!", put, "Adds a component to `e`, or replaces it. It does nothing to a dead entity.",
+			"[w : World e : Entity component : C] : nil").keeps().needs(ir.WriteAccess),
+		function("remove!", removeComponent, "Takes a component from `e`, if it has one.",
+			"[w : World e : Entity component : (Type C)] : nil").needs(ir.WriteAccess).does(ir.Removes),
+		function("count-with", countWith, "How many entities have all of the components.",
+			"[w : World & components : (Type C)] : int").needs(ir.ReadAccess),
+		function("single", single, "The one entity that has the component. None, or several, is an error.",
+			"[w : World component : (Type C)] : Entity").needs(ir.ReadAccess).faults(),
+		function("%has-at?", hasAt, "Whether there is a component at a Slot or an Entity.",
+			"[w : World at : At component : (Type C)] : bool").needs(ir.ReadAccess),
+		function("%set-at!", setAt, "Sets a component at an Entity, or at a Slot, where it may bring one to life.",
+			"[w : World at : At component : C] : nil").keeps().needs(ir.WriteAccess).faults(),
+	}}
+}
+
+func keyIDs(c *rt.Call) []core.ID {
+	ids := make([]core.ID, len(c.Keys))
+	for i, key := range c.Keys {
+		ids[i] = c.Machine.KeyID(key)
+	}
+	return ids
+}
+
+func keyID(c *rt.Call) core.ID { return c.Machine.KeyID(c.Keys[0]) }
+
+func spawn(c *rt.Call) rt.Word {
+	w, components, ids := c.Args[0], c.Args[1:], keyIDs(c)
+	shape := c.Machine.Registry.Shape(slices.Compact(slices.Sorted(slices.Values(ids)))...)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedAlone("spawn")
+		f.T.CheckStorage()
+		world := worldOf(f, w)
+		e, err := world.Spawn(shape)
+		if err != nil {
+			panic(f.T.TooManyEntities())
+		}
+		for i, component := range components {
+			world.Store(ids[i]).Put(e.Slot(), component.Value(f))
+		}
+		return uint64(e)
+	}
+}
+
+func despawn(c *rt.Call) rt.Word {
+	w, e := c.Args[0], c.Args[1]
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedAlone("despawn")
+		worldOf(f, w).Despawn(entityOf(f, e))
+		return 0
+	}
+}
+
+func has(c *rt.Call) rt.Word {
+	w, entity, id := c.Args[0], c.Args[1], keyID(c)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedRead(id)
+		world, e := worldOf(f, w), entityOf(f, entity)
+		return rt.Bool(world.Alive(e) && world.Store(id).Has(e.Slot()))
+	}
+}
+
+func put(c *rt.Call) rt.Word {
+	w, entity, component, id := c.Args[0], c.Args[1], c.Args[2], keyID(c)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedWrite(id)
+		f.T.CheckStorage()
+		if world, e := worldOf(f, w), entityOf(f, entity); world.Alive(e) {
+			world.Store(id).Put(e.Slot(), component.Value(f))
+		}
+		return 0
+	}
+}
+
+func removeComponent(c *rt.Call) rt.Word {
+	w, entity, id := c.Args[0], c.Args[1], keyID(c)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedWrite(id)
+		if world, e := worldOf(f, w), entityOf(f, entity); world.Alive(e) {
+			world.Store(id).Remove(e.Slot())
+		}
+		return 0
+	}
+}
+
+func countWith(c *rt.Call) rt.Word {
+	w, ids := c.Args[0], keyIDs(c)
+	return func(f *rt.Frame) uint64 {
+		for _, id := range ids {
+			f.T.NeedRead(id)
+		}
+		return uint64(worldOf(f, w).CountWith(ids...))
+	}
+}
+
+func single(c *rt.Call) rt.Word {
+	w, id, name := c.Args[0], keyID(c), c.Keys[0].Type.String()
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedRead(id)
+		e, count := worldOf(f, w).Single(id)
+		switch {
+		case count == 0:
+			panic(f.T.Errorf("single wants one entity with %s, but there is none", name).
+				Hint("test (= (count-with w %s) 1) first, or loop with each", name))
+		case count > 1:
+			panic(f.T.Errorf("single wants one entity with %s, but there are %d", name, count).Hint("each visits them all"))
+		}
+		return uint64(e)
+	}
+}
+
+func hasAt(c *rt.Call) rt.Word {
+	w, at, id := c.Args[0], c.Args[1], keyID(c)
+	if at.Static.Kind == types.KindSlot {
+		return func(f *rt.Frame) uint64 {
+			f.T.NeedRead(id)
+			return rt.Bool(worldOf(f, w).Store(id).Has(int(at.Int(f))))
+		}
+	}
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedRead(id)
+		world, e := worldOf(f, w), entityOf(f, at)
+		return rt.Bool(world.Current(e) && world.Store(id).Has(e.Slot()))
+	}
+}
+
+func setAt(c *rt.Call) rt.Word {
+	w, at, component, id := c.Args[0], c.Args[1], c.Args[2], keyID(c)
+	if at.Static.Kind != types.KindSlot {
+		return func(f *rt.Frame) uint64 {
+			f.T.NeedWrite(id)
+			f.T.CheckStorage()
+			if world, e := worldOf(f, w), entityOf(f, at); f.T.Scope.Sees(world, e) {
+				world.Store(id).Put(e.Slot(), component.Value(f))
+			}
+			return 0
+		}
+	}
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedWrite(id)
+		f.T.CheckStorage()
+		world, slot := worldOf(f, w), int(at.Int(f))
+		page, err := f.T.Scope.AddAt(world, world.Store(id), slot)
+		if err != nil {
+			panic(slotFault(f.T, err))
+		}
+		page.Save(slot&(core.PageSize-1), component.Value(f))
+		return 0
+	}
+}
+
+func slotFault(t *rt.Thread, err error) *rt.Fault {
+	if errors.Is(err, core.ErrSlots) {
+		return t.TooManyEntities()
+	}
+	return t.Errorf("%v", err)
+}

@@ -1,0 +1,59 @@
+package builtin
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// Removed is the builtin that reads removals. A world logs them only for the keys that it is used with.
+const Removed = "removed"
+
+func worldEventTopic() *Topic {
+	return &Topic{Title: "A world's events", Module: "ecs/world", Entries: []Entry{
+		function("send!", send, "Sends an event. It can be read during this tick and the next.",
+			"[w : World event : E] : nil").keeps().needs(ir.WriteAccess),
+		function("read-events", readLog, "The events that this system has not read yet, oldest first. Code outside systems is one more reader.",
+			"[w : World event : (Type E)] : (Vec E)").needs(ir.ReadAccess).does(ir.MovesCursor),
+		function("missed-events", missedEvents, "How many events were dropped before this system's reads came to them.",
+			"[w : World event : (Type E)] : int").needs(ir.ReadAccess),
+		function(Removed, readLog, "The entities that have lost the component, despawned ones too. It is read as events are.",
+			"[w : World component : (Type C)] : (Vec Entity)").needs(ir.ReadAccess).does(ir.MovesCursor),
+	}}
+}
+
+func send(c *rt.Call) rt.Word {
+	w, event, id := c.Args[0], c.Args[1], keyID(c)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedWrite(id)
+		f.T.CheckStorage()
+		worldOf(f, w).Store(id).Send(event.Value(f))
+		return 0
+	}
+}
+
+// readLog reads a store's events, or a component's removals.
+func readLog(c *rt.Call) rt.Word {
+	w, id, out, elem := c.Args[0], keyID(c), c.Out, c.Out.Type.Elem
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedRead(id)
+		world := worldOf(f, w)
+		store := world.Store(id)
+		from, to := f.T.Scope.Read(world, store)
+		if from == to {
+			return out.SetRef(f, nil)
+		}
+		unread := data.NewVec(elem, to-from, f.T)
+		unread.CopyFrom(elem, 0, &data.Vec{Len: store.Log.Len, Words: store.Log.Words, Refs: store.Log.Refs}, from, to, f.T)
+		return out.SetRef(f, unread.Ref())
+	}
+}
+
+func missedEvents(c *rt.Call) rt.Word {
+	w, id := c.Args[0], keyID(c)
+	return func(f *rt.Frame) uint64 {
+		f.T.NeedRead(id)
+		world := worldOf(f, w)
+		return rt.Int(f.T.Scope.Missed(world, world.Store(id)))
+	}
+}
