@@ -314,7 +314,8 @@ func (c *collector) each(e *ir.Each) {
 	})
 	c.header(e)
 	body, outer := c.enclosed(e.At), c.loop
-	c.loops = append(c.loops, loopScope{e, body})
+	body.loop = e
+	c.loops = append(c.loops, body)
 	c.loop = e
 	c.within(body, e.Body)
 	c.loop = outer

@@ -21,9 +21,6 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 )
 
-// Result explains the needs that Program found.
-type Result struct{ graph *graph }
-
 // Program checks p, fills in its Needs and masks, and inserts its Share nodes.
 // The Result is nil if the list holds an error.
 func Program(p *ir.Program) (*Result, diag.List) {

@@ -75,8 +75,9 @@ type scope struct {
 	fn    *ir.Func
 	steps []step
 	users []user
-	// access is set for the body of a system.
+	// access is set for the body of a system, and loop for that of an each.
 	access *ir.Access
+	loop   *ir.Each
 
 	effects ir.Effect
 	facts   []fact
@@ -119,7 +120,7 @@ type graph struct {
 	inner  []*scope // the rest
 	// sites holds the scopes of the calls that involve function values.
 	sites     map[ir.Expr]*scope
-	loops     []loopScope
+	loops     []*scope
 	systems   []*scope
 	handMade  []handMadeSystem
 	valueFunc []*ir.Func // the functions that are used as values
@@ -128,11 +129,6 @@ type graph struct {
 	pending []pendingFact
 	// order lists the functions so that, cycles aside, each comes after those that it calls.
 	order []*ir.Func
-}
-
-type loopScope struct {
-	each *ir.Each
-	body *scope
 }
 
 // handMadeSystem is a call of make-system whose run-fn is known.

@@ -25,9 +25,9 @@ func (g *graph) publish() {
 			needs.Effects |= p.anyCallee.Effects & (ir.ReadsWorld | ir.ChangesWorld | ir.Draws)
 		}
 	}
-	for _, loop := range g.loops {
-		loop.each.Needs = p.needs(loop.body)
-		loop.each.Splits = g.splits(loop)
+	for _, body := range g.loops {
+		body.loop.Needs = p.needs(body)
+		body.loop.Splits = g.splits(body)
 	}
 	for _, s := range g.Systems {
 		if s.Inferred {

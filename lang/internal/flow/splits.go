@@ -10,12 +10,12 @@ import (
 const harmless = ir.Draws | ir.ReadsWorld | ir.AsksEntities | ir.AsksStopped | ir.UsesOtherWorld
 
 // splits reports whether the turns of a loop are independent of each other.
-func (g *graph) splits(loop loopScope) bool {
-	e := loop.each
+func (g *graph) splits(body *scope) bool {
+	e := body.loop
 	if e.Needs.Effects&^harmless != 0 || len(e.Needs.Writes)+len(e.Needs.WritesGlobals) > 0 {
 		return false
 	}
-	if slices.ContainsFunc(loop.body.facts, func(f fact) bool { return f.kind == usesCell }) {
+	if slices.ContainsFunc(body.facts, func(f fact) bool { return f.kind == usesCell }) {
 		return false
 	}
 	t := &turn{
@@ -24,7 +24,7 @@ func (g *graph) splits(loop loopScope) bool {
 	for _, column := range e.Columns {
 		t.own[column.Var] = true
 		if column.Var.Mode == ir.Inout {
-			if loop.body.has(readsKey.of(column.Key.ID)) {
+			if body.has(readsKey.of(column.Key.ID)) {
 				return false
 			}
 			t.written[column.Key] = true

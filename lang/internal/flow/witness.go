@@ -20,20 +20,6 @@ type Witness struct {
 	stack []diag.Call // innermost first
 }
 
-// Why returns a witness for one of the effects of f.
-func (r *Result) Why(f *ir.Func, effect ir.Effect) (Witness, bool) {
-	g, s := r.graph, r.graph.scopeOf(f)
-	if trail := (&search{effect: effect, seen: map[*scope]bool{}}).from(s); trail != nil {
-		return witnessOf(f, trail), true
-	}
-	for _, fact := range s.facts {
-		if g.leftOver(s, fact)&effect != 0 {
-			return Witness{Span: fact.at, What: fact.v.Name}, true
-		}
-	}
-	return Witness{}, false
-}
-
 // hop is one step of a trail, with the function that holds it.
 type hop struct {
 	*step

@@ -1,0 +1,181 @@
+// Package plan describes how a program's stages will run, without running any of it.
+//
+// It reads the stages from the definitions (survey.go), asks the core for their waves and flow for
+// the reasons (reasons.go), and renders the result as text or for Graphviz.
+package plan
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/flow"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
+
+// Config is what a plan is made from.
+type Config struct {
+	Program *ir.Program
+	Flow    *flow.Result
+	// Access gives what a system may touch, as the scheduler sees it.
+	Access func(run *ir.Func, name string, readsMask, writesMask int64) *core.Access
+	// Verdict says whether a loop runs on the batch evaluator, and if not, which form prevents it and why.
+	Verdict func(*ir.Each) (batch bool, reason string, at diag.Span)
+	// Live, if set, gives the present members of the stage that a global holds.
+	Live func(*ir.Global) ([]Member, bool)
+}
+
+// Member is a system as a stage lists it.
+type Member struct {
+	Name string
+	// Run is nil when the function is not known until the program runs.
+	Run                   *ir.Func
+	ReadsMask, WritesMask int64
+	// Computed says that the masks are not known until the program runs.
+	Computed bool
+}
+
+// Plan is the description of a program.
+type Plan struct {
+	Stages []Stage
+	// Unstaged are the systems that no stage lists, and Loops those that no system reaches.
+	Unstaged []System
+	Loops    []Loop
+}
+
+// Stage is a list of systems, sorted into waves.
+type Stage struct {
+	Name    string
+	Systems []System
+	Waves   [][]int // indices into Systems
+	// Partial says that the program may add systems to it as it runs.
+	Partial bool
+}
+
+// System is what one system touches, and why it runs when it does.
+type System struct {
+	Name                        string
+	Reads, Writes               []string
+	ReadsGlobals, WritesGlobals []string // ^mut ones
+	// After is the index of the system that it waits for, or -1. Because is the conflict between them.
+	After   int
+	Because string
+	// Alone lists why it shares its wave with no other system.
+	Alone []string
+	Notes []string
+	Loops []Loop
+}
+
+// Loop is the verdict on one loop over entities.
+type Loop struct {
+	Position string
+	Batch    bool
+	Reason   string // why it is scalar
+	Splits   bool   // it may be shared between workers
+}
+
+// builder holds what is worked out once for a program.
+type builder struct {
+	Config
+	described map[Member]System
+	// shown holds the loops that some system reaches.
+	shown map[*ir.Each]Loop
+}
+
+// Build makes the plan of a checked program.
+func Build(config Config) *Plan {
+	b := &builder{Config: config, described: map[Member]System{}, shown: map[*ir.Each]Loop{}}
+	found := survey(config)
+	p := &Plan{}
+	staged := map[string]bool{}
+	for _, s := range found.stages {
+		p.Stages = append(p.Stages, b.stage(s))
+		for _, m := range s.members {
+			staged[m.Name] = true
+		}
+	}
+	for _, m := range found.systems {
+		if !staged[m.Name] {
+			p.Unstaged = append(p.Unstaged, b.system(m))
+		}
+	}
+	var others []flow.Loop
+	for _, loop := range config.Flow.Loops() {
+		if _, shown := b.shown[loop.Each]; !shown {
+			others = append(others, loop)
+		}
+	}
+	p.Loops = b.loops(others)
+	return p
+}
+
+func (b *builder) stage(s *stage) Stage {
+	accesses := make([]*core.Access, len(s.members))
+	for i, m := range s.members {
+		accesses[i] = b.Access(runOf(m), m.Name, m.ReadsMask, m.WritesMask)
+	}
+	schedule := core.NewSchedule(accesses)
+	described := Stage{Name: s.name, Waves: schedule.Waves, Partial: s.partial}
+	for i, m := range s.members {
+		system := b.system(m)
+		if reason := schedule.After[i]; reason.System >= 0 {
+			system.After, system.Because = reason.System, conflict(reason, s.members[reason.System], m)
+		}
+		described.Systems = append(described.Systems, system)
+	}
+	return described
+}
+
+// runOf stands in for a function that is not known with one that may do anything.
+func runOf(m Member) *ir.Func {
+	if m.Run == nil {
+		return &ir.Func{Needs: ir.Needs{Effects: ir.CallsUnknown}}
+	}
+	return m.Run
+}
+
+func (b *builder) system(m Member) System {
+	if s, known := b.described[m]; known {
+		return s
+	}
+	needs := &runOf(m).Needs
+	s := System{
+		Name: m.Name, After: -1, Reads: keyNames(needs.Reads), Writes: keyNames(needs.Writes),
+		ReadsGlobals: stateNames(needs.ReadsGlobals), WritesGlobals: stateNames(needs.WritesGlobals),
+	}
+	if m.Computed {
+		s.Notes = append(s.Notes, "its masks are computed as the program runs, and may order it further")
+	}
+	if m.Run == nil {
+		s.Notes = append(s.Notes, "its function is chosen as the program runs; this plan assumes that it runs alone")
+	} else {
+		s.Alone, s.Loops = b.whyAlone(m.Run), b.loops(b.Flow.LoopsOf(m.Run))
+	}
+	b.described[m] = s
+	return s
+}
+
+// loops gives the verdicts on some loops. The instances of a generic function are shown once if they agree.
+func (b *builder) loops(found []flow.Loop) []Loop {
+	var loops []Loop
+	seen := map[Loop]bool{}
+	for _, f := range found {
+		loop, known := b.shown[f.Each]
+		if !known {
+			loop = b.verdict(f)
+			b.shown[f.Each] = loop
+		}
+		if !seen[loop] && f.Each.At.InUserCode() {
+			seen[loop] = true
+			loops = append(loops, loop)
+		}
+	}
+	return loops
+}
+
+func (b *builder) verdict(f flow.Loop) Loop {
+	batch, reason, at := b.Verdict(f.Each)
+	loop := Loop{Position: position(f.Each.At), Batch: batch, Splits: f.Each.Splits}
+	if !batch {
+		loop.Reason = reason + where(at)
+	}
+	return loop
+}

@@ -1,0 +1,208 @@
+package plan
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// mostMembers bounds a stage, since stages that list each other twice over double at each step.
+const mostMembers = 1 << 16
+
+type stage struct {
+	name    string
+	members []Member
+	partial bool
+}
+
+func (s *stage) add(members ...Member) {
+	room := mostMembers - len(s.members)
+	s.members = append(s.members, members[:min(len(members), room)]...)
+	s.partial = s.partial || len(members) > room
+}
+
+// surveyor reads systems and stages from the top-level forms, in the order in which they would run.
+type surveyor struct {
+	Config
+	stages  []*stage
+	systems []Member
+
+	stageIn  map[*ir.Global]*stage
+	systemIn map[*ir.Global]Member
+	numberIn map[*ir.Global]uint64
+	followed map[ir.Expr]bool // the calls of stage-add! that were taken into account
+}
+
+func survey(config Config) *surveyor {
+	s := &surveyor{
+		Config: config, stageIn: map[*ir.Global]*stage{}, systemIn: map[*ir.Global]Member{},
+		numberIn: map[*ir.Global]uint64{}, followed: map[ir.Expr]bool{},
+	}
+	for _, step := range config.Program.Steps {
+		if body := inner(step.Func.Body); step.Global == nil {
+			s.statement(body)
+		} else {
+			s.define(step.Global, body)
+		}
+	}
+	s.markPartial()
+	for global, found := range s.stageIn {
+		if config.Live == nil {
+			break
+		}
+		if members, ok := config.Live(global); ok && found.name == global.Name {
+			found.members, found.partial = members, false
+		}
+	}
+	return s
+}
+
+// inner returns the form that gives e its value.
+func inner(e ir.Expr) ir.Expr {
+	for {
+		switch wrapper := e.(type) {
+		case *ir.Block:
+			if len(wrapper.Body) != 1 {
+				return e
+			}
+			e = wrapper.Body[0]
+		case *ir.Convert:
+			e = wrapper.X
+		default:
+			return e
+		}
+	}
+}
+
+// argumentsOf returns the arguments of e if it calls the named builtin.
+func argumentsOf(e ir.Expr, builtin string) ([]ir.Expr, bool) {
+	if call, ok := inner(e).(*ir.Intrinsic); ok && call.Builtin.Name == builtin {
+		return call.Args, true
+	}
+	return nil, false
+}
+
+func globalOf(e ir.Expr) *ir.Global {
+	if ref, ok := inner(e).(*ir.GlobalRef); ok {
+		return ref.Global
+	}
+	return nil
+}
+
+func (s *surveyor) define(global *ir.Global, value ir.Expr) {
+	switch global.Type.Kind {
+	case types.KindInt:
+		if n, ok := s.number(value); ok && !global.Mut {
+			s.numberIn[global] = n
+		}
+	case types.KindSystem:
+		m := s.system(value, global.Name)
+		if s.systemIn[global] = m; m.Name == global.Name {
+			s.systems = append(s.systems, m)
+		}
+	case types.KindStage:
+		found := s.stage(value)
+		if s.stageIn[global] = found; found.name == "" {
+			found.name = global.Name
+			s.stages = append(s.stages, found)
+		}
+	default:
+	}
+}
+
+func (s *surveyor) statement(e ir.Expr) {
+	if args, ok := argumentsOf(e, "stage-add!"); ok && s.stageIn[globalOf(args[0])] != nil {
+		s.list(s.stageIn[globalOf(args[0])], args[1])
+		s.followed[e] = true
+	}
+}
+
+// markPartial marks the stages that some other call of stage-add! names.
+func (s *surveyor) markPartial() {
+	for _, f := range s.Program.Funcs {
+		if f.Body == nil {
+			continue
+		}
+		ir.Walk(f.Body, func(e ir.Expr) bool {
+			if args, ok := argumentsOf(e, "stage-add!"); ok && !s.followed[inner(e)] && s.stageIn[globalOf(args[0])] != nil {
+				s.stageIn[globalOf(args[0])].partial = true
+			}
+			return true
+		})
+	}
+}
+
+func (s *surveyor) stage(e ir.Expr) *stage {
+	if known := s.stageIn[globalOf(e)]; known != nil {
+		return known
+	}
+	args, listed := argumentsOf(e, "%stage")
+	_, empty := argumentsOf(e, "stage-new")
+	found := &stage{partial: !listed && !empty}
+	for _, member := range args[min(1, len(args)):] {
+		s.list(found, member)
+	}
+	return found
+}
+
+func (s *surveyor) list(into *stage, member ir.Expr) {
+	if member.Type().Kind != types.KindStage {
+		into.add(s.system(member, "the system at "+position(member.Span())))
+		return
+	}
+	spliced := s.stage(member)
+	into.add(spliced.members...)
+	into.partial = into.partial || spliced.partial
+}
+
+// system describes the value of e, under the given name unless it has one.
+func (s *surveyor) system(e ir.Expr, name string) Member {
+	if args, ok := argumentsOf(e, "%name-system"); ok {
+		e = args[1]
+	}
+	if known, ok := s.systemIn[globalOf(e)]; ok {
+		return known
+	}
+	if made, ok := inner(e).(*ir.MakeSystem); ok {
+		def := made.System
+		return Member{Name: def.Name, Run: def.Run, ReadsMask: def.ReadsMask, WritesMask: def.WritesMask}
+	}
+	args, ok := argumentsOf(e, "make-system")
+	if !ok {
+		return Member{Name: name}
+	}
+	reads, readsKnown := s.number(args[0])
+	writes, writesKnown := s.number(args[1])
+	return Member{
+		Name: name, Run: s.Flow.Target(args[2]),
+		ReadsMask: int64(reads), WritesMask: int64(writes), Computed: !readsKnown || !writesKnown,
+	}
+}
+
+// number returns the value of a constant mask or cid.
+func (s *surveyor) number(e ir.Expr) (uint64, bool) {
+	if args, ok := argumentsOf(e, "cid-bit"); ok {
+		cid, known := s.number(args[0])
+		bit, err := core.CIDBit(int64(cid))
+		if !known || err != nil {
+			return 0, false
+		}
+		return uint64(bit), true
+	}
+	switch e := inner(e).(type) {
+	case nil:
+		return 0, true // the missing operand of a Prim
+	case *ir.Const:
+		return e.Word, true
+	case *ir.GlobalRef:
+		n, known := s.numberIn[e.Global]
+		return n, known
+	case *ir.Prim:
+		x, xKnown := s.number(e.X)
+		if y, yKnown := s.number(e.Y); xKnown && yKnown {
+			return num.Apply(e.Op, x, y)
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+)
+
+// page collects indented lines that cannot drive a terminal.
+type page struct{ strings.Builder }
+
+func (p *page) line(depth int, format string, args ...any) {
+	p.WriteString(strings.Repeat("  ", depth))
+	p.WriteString(diag.Clean(fmt.Sprintf(format, args...)))
+	p.WriteByte('\n')
+}
+
+func (p *page) heading(format string, args ...any) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	p.line(0, format, args...)
+}
+
+// Text returns the plan as an outline.
+func (p *Plan) Text() string {
+	var out page
+	for _, s := range p.Stages {
+		out.stage(s)
+	}
+	if len(p.Unstaged) > 0 {
+		out.heading("systems in no stage")
+		for _, s := range p.Unstaged {
+			out.system(1, s, nil)
+		}
+	}
+	if len(p.Loops) > 0 {
+		out.heading("loops outside systems")
+		for _, loop := range p.Loops {
+			out.line(1, "%s", loop)
+		}
+	}
+	if out.Len() == 0 {
+		out.line(0, "no stages, systems or loops over entities")
+	}
+	return out.String()
+}
+
+func (p *page) stage(s Stage) {
+	p.heading("stage %s: %s", s.Name, s.summary())
+	for i, wave := range s.Waves {
+		p.line(1, "wave %d", i+1)
+		for _, system := range wave {
+			p.system(2, s.Systems[system], s.Systems)
+		}
+	}
+}
+
+func (s Stage) summary() string {
+	text := diag.Plural(len(s.Systems), "system") + " in " + diag.Plural(len(s.Waves), "wave")
+	if s.Partial {
+		text += ", and any that the program adds as it runs"
+	}
+	return text
+}
+
+func (p *page) system(depth int, s System, stage []System) {
+	p.line(depth, "%s: %s", s.Name, strings.Join(s.access(), "; "))
+	if s.After >= 0 {
+		p.line(depth+1, "waits for %s: %s", stage[s.After].Name, s.Because)
+	}
+	for _, text := range s.details() {
+		p.line(depth+1, "%s", text)
+	}
+}
+
+func (s System) access() []string {
+	var parts []string
+	for _, list := range []struct {
+		verb  string
+		names []string
+	}{
+		{"reads", s.Reads}, {"writes", s.Writes}, {"reads global", s.ReadsGlobals}, {"writes global", s.WritesGlobals},
+	} {
+		if len(list.names) > 0 {
+			parts = append(parts, list.verb+" "+strings.Join(list.names, ", "))
+		}
+	}
+	if len(parts) == 0 {
+		return []string{"no access"}
+	}
+	return parts
+}
+
+func (s System) details() []string {
+	var lines []string
+	for _, reason := range s.Alone {
+		lines = append(lines, "runs alone: "+reason)
+	}
+	lines = append(lines, s.Notes...)
+	for _, loop := range s.Loops {
+		lines = append(lines, loop.String())
+	}
+	return lines
+}
+
+// String returns the loop's line of a plan.
+func (l Loop) String() string {
+	verdict := "batch"
+	if !l.Batch {
+		verdict = "scalar"
+	}
+	if l.Splits {
+		verdict += ", split across workers when large"
+	}
+	if !l.Batch {
+		verdict += ": " + l.Reason
+	}
+	return "loop at " + l.Position + ": " + verdict
+}
