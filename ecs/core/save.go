@@ -78,6 +78,7 @@ func (s *saver) generations(gens []uint32) {
 }
 
 func (s *saver) stores() {
+	s.world.Store(ParentID) // as restoring makes it
 	s.saved = slices.DeleteFunc(s.world.Stores(), func(store *Store) bool {
 		return store.Key.Role == Marker && store.Key.ID != ParentID
 	})
