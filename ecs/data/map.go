@@ -3,6 +3,7 @@ package data
 import (
 	"hash/maphash"
 	"math/bits"
+	"slices"
 	"unsafe"
 )
 
@@ -68,7 +69,7 @@ func cloneMap(slot *Ref, t *Type, b Budget) *Map {
 	return m
 }
 
-func clonePaced[T uint32 | uint64](from []T, b Budget) []T {
+func clonePaced[T any](from []T, b Budget) []T {
 	if from == nil {
 		return nil
 	}
@@ -178,9 +179,19 @@ func (m *Map) Delete(at int, b Budget) {
 	}
 }
 
-func hashWord(key uint64) uint32 {
-	high, low := bits.Mul64(key^wordSeed, 0x9e3779b97f4a7c15)
-	return shorten((high ^ low) * 0xd6e8feb86659fd93)
+func hashWord(key uint64) uint32 { return shorten(scramble(key ^ wordSeed)) }
+
+func hashWords(key []uint64) uint32 {
+	hash := wordSeed
+	for _, word := range key {
+		hash = scramble(hash ^ word)
+	}
+	return shorten(hash)
+}
+
+func scramble(word uint64) uint64 {
+	high, low := bits.Mul64(word, 0x9e3779b97f4a7c15)
+	return (high ^ low) * 0xd6e8feb86659fd93
 }
 
 func hashStr(key Ref) uint32 { return shorten(maphash.String(textSeed, Text(key))) }
@@ -192,6 +203,9 @@ func (m *Map) locate(t *Type, key Value, b Budget) (at int, hash uint32) {
 	case t.Words == 1 && t.Refs == 0:
 		hash = hashWord(key.Words[0])
 		return m.findWord(key.Words[0], hash), hash
+	case t.Refs == 0:
+		hash = hashWords(key.Words)
+		return m.find(hash, func(at int) bool { return slices.Equal(key.Words, m.Words[at*m.wordStride:m.WordAt(at)]) }), hash
 	case t.Kind == KindStr || t.Kind == KindKeyword:
 		hash = hashStr(key.Refs[0])
 		return m.findStr(key.Refs[0], hash), hash

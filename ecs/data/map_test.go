@@ -12,7 +12,10 @@ import (
 
 func TestMapsAgreeWithAListOfPairs(t *testing.T) {
 	keys := map[*Type]func(uint64) Value{
-		IntType:        wordValue,
+		IntType: wordValue,
+		structType("Cell", member("x", IntType), member("y", IntType)): func(n uint64) Value {
+			return structValue(wordValue(n/4), wordValue(n%4))
+		},
 		StrType:        func(n uint64) Value { return strValue(fmt.Sprint(n)) },
 		VecOf(IntType): func(n uint64) Value { return vecValue(wordValue(n), wordValue(7)) },
 	}

@@ -59,6 +59,9 @@ func Share(r Ref) {
 	}
 }
 
+// Shared reports whether a change to the object must go to a copy.
+func (o *Object) Shared() bool { return o.shared.Load() }
+
 // Budget is told of the cost of an operation before it is paid. Each method refuses by
 // panicking with a value that the budget's owner recovers. A nil Budget allows everything.
 type Budget interface {

@@ -13,11 +13,15 @@ type Vec struct {
 	Len   int
 	Words []uint64
 	Refs  []Ref
+
+	// skipped is how much of its arrays lies before Words and Refs, alive but out of a census's
+	// sight. It is kept no larger than the rest.
+	skipped int
 }
 
 const (
 	vecHeader = int64(unsafe.Sizeof(Vec{}))
-	// worthBorrowing is the least length at which a Slice may borrow memory.
+	// worthBorrowing is the least length at which a Vec goes on in part of an array, rather than copy.
 	worthBorrowing = 32
 )
 
@@ -129,18 +133,26 @@ func (v *Vec) Insert(elem *Type, i int, x Value, b Budget) {
 	v.At(elem, i).Set(x)
 }
 
-// Delete removes element i. Removing the first or the last takes constant time.
+// Delete removes element i. Removing the first or the last takes amortised constant time.
 func (v *Vec) Delete(elem *Type, i int, b Budget) {
-	if i == 0 && v.Len > 1 {
-		clear(v.Refs[:elem.Refs])
-		v.Words, v.Refs = v.Words[elem.Words:], v.Refs[elem.Refs:]
-		v.Len--
+	if i == 0 && v.Len >= worthBorrowing {
+		v.deleteFirst(elem, b)
 		return
 	}
 	work(b, (v.Len-i)*(elem.Words+elem.Refs))
 	copy(v.Words[i*elem.Words:], v.Words[(i+1)*elem.Words:])
 	copy(v.Refs[i*elem.Refs:], v.Refs[(i+1)*elem.Refs:])
 	v.Truncate(elem, v.Len-1)
+}
+
+func (v *Vec) deleteFirst(elem *Type, b Budget) {
+	size := elem.Words + elem.Refs
+	if v.skipped >= v.Len*size {
+		charge(b, bytesFor(v.Len, size))
+		v.Words, v.Refs, v.skipped = clonePaced(v.Words, b), clonePaced(v.Refs, b), 0
+	}
+	clear(v.Refs[:elem.Refs])
+	v.Len, v.Words, v.Refs, v.skipped = v.Len-1, v.Words[elem.Words:], v.Refs[elem.Refs:], v.skipped+size
 }
 
 // Truncate keeps the first n elements.
@@ -159,18 +171,18 @@ func (v *Vec) CopyFrom(elem *Type, at int, source *Vec, from, to int, b Budget) 
 // Slice returns the elements in [from, to) as a Vec of their own. A long one that is most of v
 // borrows v's memory, which makes both shared, so walking a Vec by its rest takes linear time.
 func (v *Vec) Slice(elem *Type, from, to int, b Budget) Ref {
-	n := to - from
+	n, size := to-from, elem.Words+elem.Refs
 	if n == 0 {
 		return nil
 	}
-	if n < worthBorrowing || n*elem.Words < cap(v.Words)/2 || n*elem.Refs < cap(v.Refs)/2 {
+	if n < worthBorrowing || 2*n*size < v.skipped+cap(v.Words)+cap(v.Refs) {
 		part := NewVec(elem, n, b)
 		part.CopyFrom(elem, 0, v, from, to, b)
 		return part.Ref()
 	}
 	charge(b, vecHeader)
 	part := &Vec{
-		Object: Object{kind: vecObject}, Len: n,
+		Object: Object{kind: vecObject}, Len: n, skipped: v.skipped + from*size,
 		Words: v.Words[from*elem.Words : to*elem.Words], Refs: v.Refs[from*elem.Refs : to*elem.Refs],
 	}
 	Share(v.Ref())

@@ -62,3 +62,13 @@ func TestAVastVecIsRefusedBeforeItIsAllocated(t *testing.T) {
 		assert.PanicsWithValue(t, "memory", func() { NewVec(treeType(IntType), n, usualLimits()) })
 	}
 }
+
+func TestAShortVecDoesNotHideALongArray(t *testing.T) {
+	tail, queue := NewVec(IntType, 10_000, nil), NewVec(IntType, 10_000, nil)
+	for tail.Len > 100 {
+		tail = AsVec(tail.Slice(IntType, 1, tail.Len, nil))
+		queue.Delete(IntType, 0, nil)
+	}
+	assert.LessOrEqual(t, tail.skipped, 100)
+	assert.LessOrEqual(t, queue.skipped, 102)
+}
