@@ -1,0 +1,16 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+
+// enter runs threaded code from at, until it yields or the page is done. It sets m.resume to the
+// step that yielded, or to nil.
+//
+//go:noescape
+func enter(m *Machine, at *step)
+
+// handlers lists what the threaded code can do.
+func handlers() []handler

@@ -1,0 +1,10 @@
+//go:build !amd64 || purego
+
+package kernel
+
+// Without handlers there is no threaded code, so nothing is ever entered.
+const hasAVX2 = false
+
+func enter(*Machine, *step) {}
+
+func handlers() []handler { return nil }

@@ -1,0 +1,63 @@
+package main
+
+func (a *assembler) folds() {
+	a.handler("FoldAddInt", "Scalar")
+	a.foldStart()
+	a.word("x", "CX")
+	a.line("POPCNTL AX, AX; IMULQ CX, AX; ADDQ AX, (DX)")
+	a.next()
+
+	a.handler("FoldAddInt", "Acc")
+	a.foldStart()
+	a.line("VPXOR Y8, Y8, Y8; VPXOR Y9, Y9, Y9")
+	a.eachLaneMask(func(i int) { a.line("VBLENDVPD Y14, %s, Y8, Y13; VPADDQ Y13, Y9, Y9", acc(i)) })
+	a.line("VEXTRACTI128 $1, Y9, X8; VPADDQ X8, X9, X9; VPSRLDQ $8, X9, X8; VPADDQ X8, X9, X9")
+	a.line("VMOVQ X9, AX; ADDQ AX, (DX)")
+	a.next()
+
+	a.sumInOrder()
+
+	a.extreme("FoldMinInt", "VPCMPGTQ Y9, Y8, Y9")
+	a.extreme("FoldMaxInt", "VPCMPGTQ Y8, Y9, Y9")
+	a.extreme("FoldMinFloat", "VCMPPD $0x11, Y8, Y9, Y9")
+	a.extreme("FoldMaxFloat", "VCMPPD $0x1e, Y8, Y9, Y9")
+}
+
+// foldStart puts the lanes to fold in AX and the address of the total in DX.
+func (a *assembler) foldStart() {
+	a.word("mask", "AX")
+	a.line("ANDL R10, AX; MOVL step_dst(SI), DX; ADDQ R9, DX")
+}
+
+// sumInOrder adds one lane at a time, so that the total is rounded as a scalar loop rounds it.
+func (a *assembler) sumInOrder() {
+	a.handler("FoldAddFloat", "Plain")
+	a.foldStart()
+	a.address("x", "CX")
+	a.line("VMOVSD (DX), X8")
+	a.line("CMPL AX, $-1; JNE some")
+	for i := range vectors {
+		a.line("VADDSD %d(CX), X8, X8; VADDSD %d(CX), X8, X8; VADDSD %d(CX), X8, X8; VADDSD %d(CX), X8, X8", 32*i, 32*i+8, 32*i+16, 32*i+24)
+	}
+	a.label("done")
+	a.line("VMOVSD X8, (DX)")
+	a.next()
+	a.label("some")
+	a.line("TZCNTL AX, BX; JCS done")
+	a.line("VADDSD (CX)(BX*8), X8, X8; BLSRL AX, AX; JMP some")
+}
+
+// extreme yields only when some lane, in Y9, beats the total so far, in Y8. Few blocks have one.
+func (a *assembler) extreme(op, beats string) {
+	a.handler(op, "Plain")
+	a.foldStart()
+	a.address("x", "CX")
+	a.line("VBROADCASTSD (DX), Y8; VPXOR Y10, Y10, Y10")
+	a.eachLaneMask(func(i int) {
+		a.line("VMOVUPD %s, Y9; %s; VPAND Y14, Y9, Y9; VPOR Y9, Y10, Y10", at("CX", i), beats)
+	})
+	a.line("VTESTPD Y10, Y10; JNZ beaten")
+	a.next()
+	a.label("beaten")
+	a.line("JMP %s", yield)
+}
