@@ -1,0 +1,97 @@
+package batch
+
+import "slices"
+
+// results returns the nodes that the loop's outcome depends on directly.
+func (t *translator) results() []*node {
+	results := slices.Concat(t.bails, t.needs, t.worlds)
+	for _, c := range t.components {
+		for i := range c.key.Type.Layout().Words {
+			if s := c.place.word + i; t.get(s) != t.slots[s].initial {
+				c.written = true
+				t.set(s, t.asWord(t.get(s)))
+				results = append(results, t.get(s))
+			}
+		}
+	}
+	for _, sum := range t.totals {
+		for _, term := range sum.terms {
+			results = append(append(results, term.lanes), term.words...)
+		}
+	}
+	return append(results, t.get(t.steps))
+}
+
+// countUses counts the readers of each node that the results depend on. The others have none.
+func (t *translator) countUses() {
+	var use func(n *node)
+	use = func(n *node) {
+		if n.uses++; n.uses > 1 {
+			return
+		}
+		if n.kind != loopStart {
+			n.operands(use)
+		}
+		for _, more := range [...]*node{n.guard, n.into} {
+			if more != nil {
+				use(more)
+			}
+		}
+		if n.job != nil {
+			n.job.refs(use)
+		}
+	}
+	t.lanes = t.live
+	for _, n := range t.results() {
+		use(n)
+	}
+	for _, f := range t.fetches {
+		use(f.node)
+	}
+}
+
+// findConflicts looks for a column operation that reads what those of earlier entities write.
+// It teaches the next attempt to leave one of the two to the scalar evaluator.
+func (t *translator) findConflicts() {
+	t.countUses()
+	for _, c := range t.components {
+		if !c.written {
+			continue
+		}
+		if slices.Contains(t.others, foreignRead{c.key, true}) {
+			t.contest(place{key: c.key})
+		}
+		for _, f := range t.fetches {
+			if f.root.overlaps(place{key: c.key}) {
+				t.contest(f.root)
+			}
+		}
+	}
+	for _, sum := range t.totals {
+		if t.isRead(sum) {
+			t.unfolded[sum.of.root], t.learnt = true, true
+		}
+	}
+}
+
+func (t *translator) contest(p place) {
+	t.contested[p], t.learnt = true, true
+}
+
+// isRead reports whether a column operation may depend on a total.
+func (t *translator) isRead(sum *total) bool {
+	root := sum.of.root
+	return slices.ContainsFunc(t.nodes, func(n *node) bool {
+		return n.uses > 0 && n.kind == sum.kind && n.x == sum.of.node && n.index == sum.index
+	}) || slices.ContainsFunc(t.fetches, func(f *fetch) bool {
+		return f != sum.of && f.root.overlaps(root)
+	}) || slices.ContainsFunc(t.components, func(c *component) bool {
+		return root.overlaps(place{key: c.key}) && t.usesColumns(c)
+	}) || slices.ContainsFunc(t.nodes, func(n *node) bool {
+		return n.uses > 0 && n.job != nil && n.job.task == componentWord && root.overlaps(place{key: n.job.key})
+	})
+}
+
+func (t *translator) usesColumns(c *component) bool {
+	return c.written || slices.ContainsFunc(t.nodes, func(n *node) bool { return n.uses > 0 && n.component == c })
+}

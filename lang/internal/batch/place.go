@@ -1,0 +1,177 @@
+package batch
+
+import (
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// slotName identifies a slot in every attempt at translating.
+type slotName struct {
+	variable *ir.Var
+	key      *ir.Key
+	index    int
+}
+
+// slot is one word or reference of something that the body can change.
+type slot struct {
+	slotName
+	isRef bool
+	// initial is what it holds until it is set, or nil.
+	initial *node
+}
+
+// binding is what a name stands for: a value, or part of some slots or of something outside the loop.
+type binding struct {
+	value value
+
+	extent
+	inSlots bool
+	outer   *fetch
+}
+
+func (b binding) isPlace() bool { return b.inSlots || b.outer != nil }
+
+// allocate makes slots for a value of type typ: first its words, then its references.
+func (t *translator) allocate(name slotName, typ *types.Type) binding {
+	layout, first := typ.Layout(), len(t.slots)
+	for name.index = range layout.Words + layout.Refs {
+		t.slots = append(t.slots, slot{slotName: name, isRef: name.index >= layout.Words})
+	}
+	return binding{extent: extent{typ, first, first + layout.Words}, inSlots: true}
+}
+
+func (t *translator) slotIn(env []*node, i int) *node {
+	if i < len(env) && env[i] != nil {
+		return env[i]
+	}
+	return t.slots[i].initial
+}
+
+func (t *translator) get(i int) *node { return t.slotIn(t.env, i) }
+
+func (t *translator) set(i int, n *node) {
+	for len(t.env) <= i {
+		t.env = append(t.env, nil)
+	}
+	t.env[i] = n
+}
+
+// argument evaluates what a binding or a parameter is given.
+func (t *translator) argument(e ir.Expr) binding {
+	if alias, ok := e.(*ir.Alias); ok {
+		return t.placeOf(alias.Place)
+	}
+	return binding{value: t.expr(e)}
+}
+
+func (t *translator) bind(v *ir.Var, b binding) {
+	if v.Mode == ir.Mut && t.reached() {
+		b = t.variable(v, b.value)
+	}
+	t.bindings[v] = b
+}
+
+func (t *translator) variable(v *ir.Var, initial value) binding {
+	b := t.allocate(slotName{variable: v}, v.Type)
+	t.setSlots(b, initial)
+	return b
+}
+
+func (t *translator) setSlots(b binding, v value) {
+	for i, n := range v.words {
+		t.set(b.word+i, n)
+	}
+	for i, n := range v.refs {
+		t.set(b.ref+i, n)
+	}
+}
+
+// resolve evaluates e as far as it can without reading a place.
+func (t *translator) resolve(e ir.Expr) binding {
+	if !t.reached() {
+		return binding{}
+	}
+	switch e := e.(type) {
+	case *ir.Local:
+		return t.local(e)
+	case *ir.GlobalRef:
+		return t.fetch(e, e.Global, nil, safe).rootedIn(place{global: e.Global}).binding()
+	case *ir.Resource:
+		return t.resource(e)
+	case *ir.Component:
+		return t.componentOf(e)
+	case *ir.Index:
+		return binding{value: t.index(e)}
+	case *ir.Field:
+		b := t.resolve(e.X)
+		if b.isPlace() {
+			b.extent = b.field(e.Index)
+		} else if t.reached() {
+			b.value = b.value.slice(extent{typ: e.X.Type()}.field(e.Index))
+		}
+		return b
+	default:
+		return binding{value: t.expr(e)}
+	}
+}
+
+func (t *translator) placeOf(e ir.Expr) binding {
+	b := t.resolve(e)
+	if !b.isPlace() {
+		t.refuse(e, "it changes an element of a collection, or another entity")
+	}
+	return b
+}
+
+func (t *translator) read(e ir.Expr) value { return t.contents(e, t.resolve(e)) }
+
+// contents returns what b holds now.
+func (t *translator) contents(e ir.Expr, b binding) value {
+	switch {
+	case !t.reached():
+		return value{}
+	case b.outer != nil:
+		return t.parts(b.outer, b.extent)
+	case !b.inSlots:
+		return b.value
+	}
+	v := build(b.typ, func(i int) *node { return t.get(b.word + i) }, func(i int) *node { return t.get(b.ref + i) })
+	for _, n := range v.all() {
+		if n == nil {
+			return t.refuse(e, "it calls a function that outlives a variable")
+		}
+	}
+	return v
+}
+
+func (t *translator) assign(e *ir.Assign) value {
+	b := t.placeOf(e.Place)
+	t.write(e, b, t.expr(e.Value))
+	return value{}
+}
+
+func (t *translator) update(e *ir.Update) value {
+	b := t.placeOf(e.Place)
+	operand := t.expr(e.Value)
+	if old := t.contents(e, b); t.reached() {
+		t.write(e, b, wordValue(t.checked(e.Op, old.words[0], operand.words[0])))
+	}
+	return value{}
+}
+
+func (t *translator) write(e ir.Expr, b binding, v value) {
+	if !t.reached() {
+		return
+	}
+	if b.outer != nil {
+		t.writeOuter(e, b, v)
+		return
+	}
+	for i, n := range v.refs {
+		if s := t.slots[b.ref+i]; s.key != nil && n != s.initial {
+			t.refuse(e, "it stores a string, keyword or collection in %s", s.key.Name)
+			return
+		}
+	}
+	t.setSlots(b, v)
+}

@@ -1,0 +1,93 @@
+package batch
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/kernel"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// prepare brings the uniform values up to date, and reports whether the kernel program may run.
+func (r *runner) prepare() bool {
+	if r.ready {
+		return true
+	}
+	if !r.isAllowed() || !r.loop.Try(r.frame, r.setUp) {
+		return false
+	}
+	words := r.machine.Scalars
+	for _, at := range r.required {
+		if words[at] == 0 {
+			return false
+		}
+	}
+	for _, at := range r.sameAs {
+		if w := rt.AsWorld(r.refs[at]); w == nil || w.Core != r.run.World {
+			return false
+		}
+	}
+	for _, sum := range r.totals {
+		words[sum.now] = words[sum.start]
+	}
+	for i, id := range r.components {
+		r.stores[i] = r.run.World.Store(id)
+	}
+	r.machine.Start()
+	r.ready = true
+	return true
+}
+
+// isAllowed reports whether the guard lets the running system do all that the program might.
+func (r *runner) isAllowed() bool {
+	scope := r.frame.T.Scope
+	for _, id := range r.reads {
+		if !scope.CanRead(id) {
+			return false
+		}
+	}
+	for _, id := range r.writes {
+		if !scope.CanWrite(id) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *runner) computeUniforms(f *rt.Frame) uint64 {
+	words := r.machine.Scalars
+	for i := range r.setup {
+		switch s := &r.setup[i]; {
+		case s.kind == fetched:
+			if words[s.test] != 0 {
+				s.fetch.compiled.run(f)
+			}
+		case s.kind == wordPart:
+			words[s.dst] = f.W[s.fetch.compiled.at.Word+s.x]
+		case s.kind == refPart:
+			if r.refs[s.dst] = nil; words[s.test] != 0 {
+				r.refs[s.dst] = f.R[s.fetch.compiled.at.Ref+s.x]
+			}
+		case s.kind == vecLength:
+			words[s.dst] = uint64(data.Len(r.refs[s.x]))
+		case s.op != kernel.Select:
+			words[s.dst], _ = num.Apply(ir.Op(s.op), words[s.x], words[s.y])
+		case words[s.test] != 0:
+			words[s.dst] = words[s.x]
+		default:
+			words[s.dst] = words[s.y]
+		}
+	}
+	return 0
+}
+
+// saveTotals writes each total that has changed to its place.
+func (r *runner) saveTotals() {
+	words := r.machine.Scalars
+	for _, sum := range r.totals {
+		if sum.kind == wordPart && words[sum.now] != words[sum.start] {
+			*sum.place(r.frame).Word(0) = words[sum.now]
+			words[sum.start] = words[sum.now]
+		}
+	}
+}

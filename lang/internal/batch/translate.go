@@ -1,0 +1,309 @@
+package batch
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// maxEffort bounds the expressions and nodes of one body, with its calls inlined. It keeps the
+// time to compile a program linear in its size.
+const maxEffort = 20000
+
+// refusal says why some lanes need the scalar evaluator.
+type refusal struct {
+	reason string
+	at     diag.Span
+}
+
+// translator turns the body of one loop into a graph.
+type translator struct {
+	graph
+	*lessons
+	each    *ir.Each
+	outside *outside
+	metered bool // whether to count steps exactly
+
+	// when is a uniform bool that is true if any lane can be here.
+	when *node
+	// env holds the value of each slot: one word or reference of something that can change.
+	env      []*node
+	slots    []slot
+	bindings map[*ir.Var]binding
+	joins    []*join
+	restarts []*restart
+	waiting  int // the arrivals that joins have yet to collect
+	calls    []*ir.Call
+	effort   int
+	unrolled int // how many copies of the current code unrolling makes
+	loops    int // the loops around it that are not unrolled
+	hasLoop  bool
+
+	entity       *node
+	random       int // the slot of the entity's random stream
+	steps        int // the slot of the count of its steps
+	stepsWritten int
+
+	components []*component
+	fetches    []*fetch
+	fetchIndex map[fetchKey]*fetch
+	totals     []*total
+	worlds     []*node // references that must be the loop's own world
+	others     []foreignRead
+	needs      []*node // uniform bools without which the whole loop is scalar
+	bails      []*node
+	refused    *refusal // the latest
+}
+
+// lessons are what one attempt at translating leaves for the next. They only grow.
+type lessons struct {
+	carried   map[ir.Expr][]slotName // what each inner loop changes
+	unfolded  map[place]bool         // roots whose changes cannot be folded into totals
+	contested map[place]bool         // what may be read only as part of the loop's own entity
+	learnt    bool
+}
+
+// translate returns the graph of a loop's body, or else why it has none.
+func translate(each *ir.Each, out *outside, metered bool) (*translator, *refusal) {
+	if each.Near != nil {
+		return nil, &refusal{"each-near visits entities one at a time", each.Span()}
+	}
+	known := &lessons{carried: map[ir.Expr][]slotName{}, unfolded: map[place]bool{}, contested: map[place]bool{}}
+	for effort := 0; ; {
+		known.learnt = false
+		t := &translator{
+			graph: newGraph(), lessons: known, each: each, outside: out, metered: metered, unrolled: 1,
+			bindings: map[*ir.Var]binding{}, fetchIndex: map[fetchKey]*fetch{},
+		}
+		t.body()
+		effort += t.effort
+		switch {
+		case t.exhausted() || effort > 8*maxEffort:
+			return nil, &refusal{"the body is too large with its calls inlined", each.Span()}
+		case !t.reached():
+			return nil, t.refused
+		}
+		if t.findConflicts(); !known.learnt {
+			return t, nil
+		}
+	}
+}
+
+func (t *translator) body() {
+	t.when = t.constant(1)
+	t.refused = &refusal{"the body never finishes", t.each.Span()}
+	t.bindEntity()
+	t.countStep()
+	t.joined(target{t.each.Label, true}, func() value { return t.statement(t.each.Body) })
+}
+
+func (t *translator) exhausted() bool { return t.effort+len(t.nodes) > maxEffort }
+
+// reached reports whether any lane can be here. If not, no value means anything.
+func (t *translator) reached() bool { return t.lanes != t.none }
+
+// refuse makes every lane that is here bail.
+func (t *translator) refuse(e ir.Expr, format string, args ...any) value {
+	if !t.reached() {
+		return value{}
+	}
+	t.refused = &refusal{fmt.Sprintf(format, args...), t.position(e)}
+	t.bail(t.lanes)
+	t.lanes = t.none
+	if t.loops > 0 {
+		// Elsewhere lanes that have bailed may run on, with junk. Here they might never stop.
+		t.waiting++
+	}
+	return value{}
+}
+
+// position returns e's span, or that of the user's call if e is in a library or generated function.
+func (t *translator) position(e ir.Expr) diag.Span {
+	at := e.Span()
+	for i := len(t.calls) - 1; i >= 0 && (t.calls[i].Func.Library || t.calls[i].Func.Span.Generated); i-- {
+		at = t.calls[i].Span()
+	}
+	return at
+}
+
+func (t *translator) bail(lanes *node) {
+	if lanes != t.none {
+		t.bails = append(t.bails, lanes)
+	}
+}
+
+// require leaves to the scalar evaluator the entities for which the bool ok is false.
+func (t *translator) require(ok *node) {
+	switch {
+	case ok.isConstant(1):
+	case ok.isUniform() && ok.kind != constant:
+		t.needs = append(t.needs, t.choose(t.when, ok, t.constant(1)))
+	default:
+		t.bail(t.except(t.lanes, t.where(t.lanes, ok)))
+	}
+}
+
+func (t *translator) statement(e ir.Expr) value {
+	t.expr(e)
+	return value{}
+}
+
+// typed is the value of a construct of type result whose last part is e.
+func (t *translator) typed(result *types.Type, e ir.Expr) value {
+	if result.Kind == types.KindNil || result.Kind == types.KindNever {
+		return t.statement(e)
+	}
+	return t.expr(e)
+}
+
+// exprs evaluates those that are not nil in order, and reports whether any lane got through.
+func (t *translator) exprs(es ...ir.Expr) ([]value, bool) {
+	values := make([]value, len(es))
+	for i, e := range es {
+		if e != nil {
+			values[i] = t.expr(e)
+		}
+	}
+	return values, t.reached()
+}
+
+func (t *translator) expr(e ir.Expr) value {
+	if t.effort++; t.exhausted() {
+		t.lanes = t.none
+	}
+	if !t.reached() {
+		return value{}
+	}
+	switch e := e.(type) {
+	case *ir.Const:
+		return t.literal(e)
+	case *ir.MakeStruct:
+		return t.makeStruct(e)
+	case *ir.Prim:
+		return t.prim(e)
+	case *ir.Equal:
+		return t.equal(e)
+	case *ir.Convert:
+		return t.convert(e)
+	case *ir.Share:
+		// Column operations keep no collection, so there is no second owner to record.
+		return t.expr(e.X)
+	case *ir.MakeVec:
+		return t.collection(e, e.Items, func(items []ir.Expr) ir.Expr { return &ir.MakeVec{Node: e.Node, Items: items} })
+	case *ir.MakeMap:
+		return t.collection(e, e.Items, func(items []ir.Expr) ir.Expr { return &ir.MakeMap{Node: e.Node, Items: items} })
+	case *ir.Local, *ir.GlobalRef, *ir.Field, *ir.Index, *ir.Component, *ir.Resource:
+		return t.read(e)
+	case *ir.Assign:
+		return t.assign(e)
+	case *ir.Update:
+		return t.update(e)
+	case *ir.Intrinsic:
+		return t.intrinsic(e)
+	case *ir.Call, *ir.CallValue, *ir.Lambda, *ir.Erase:
+		return t.function(e)
+	default:
+		return t.control(e)
+	}
+}
+
+func (t *translator) literal(e *ir.Const) value {
+	switch layout := e.T.Layout(); {
+	case layout.Refs > 0:
+		return t.load(t.fetch(e, e.T.String()+" "+e.Text, nil, safe))
+	case layout.Words > 0:
+		return wordValue(t.constant(e.Word))
+	default:
+		return value{}
+	}
+}
+
+func (t *translator) makeStruct(e *ir.MakeStruct) (v value) {
+	fields, _ := t.exprs(e.Fields...)
+	for _, f := range fields {
+		v.words, v.refs = append(v.words, f.words...), append(v.refs, f.refs...)
+	}
+	return v
+}
+
+func (t *translator) prim(e *ir.Prim) value {
+	args, ok := t.exprs(e.X, e.Y)
+	if !ok {
+		return value{}
+	}
+	var y *node
+	if e.Y != nil {
+		y = args[1].words[0]
+	}
+	return wordValue(t.checked(e.Op, args[0].words[0], y))
+}
+
+// checked is apply, and makes the lanes bail in which op faults.
+func (t *translator) checked(op ir.Op, x, y *node) *node {
+	if op == ir.FloatToInt {
+		// The least int fits too, but the scalar evaluator can see to that.
+		t.require(t.apply(ir.LtFloat, t.apply(ir.AbsFloat, x, nil), t.float(1<<63)))
+	} else if num.CanFault(op) {
+		t.require(t.apply(ir.NeWord, y, t.constant(0)))
+	}
+	return t.apply(op, x, y)
+}
+
+func (t *translator) float(f float64) *node { return t.constant(math.Float64bits(f)) }
+
+func (t *translator) convert(e *ir.Convert) value {
+	v := t.expr(e.X)
+	from := e.X.Type()
+	if !t.reached() || from.Kind != types.KindWorld && e.T.Kind != types.KindWorld || from.Kind == e.T.Kind && e.T.Decl == nil {
+		return v
+	}
+	return t.hoist(e, "convert "+e.T.String(), []ir.Expr{e.X}, []value{v}, "it uses a world that differs between entities",
+		func(args []ir.Expr) ir.Expr { return &ir.Convert{Node: e.Node, X: args[0]} })
+}
+
+func (t *translator) collection(e ir.Expr, items []ir.Expr, remake func([]ir.Expr) ir.Expr) value {
+	values, _ := t.exprs(items...)
+	return t.hoist(e, "make "+e.Type().String(), items, values, "it builds a collection for each entity", remake)
+}
+
+func (t *translator) equal(e *ir.Equal) value {
+	sides, ok := t.exprs(e.X, e.Y)
+	if !ok {
+		return value{}
+	}
+	const reason = "it compares collections for each entity"
+	x, y := sides[0], sides[1]
+	if len(x.refs) > 0 && x.isUniform() && y.isUniform() {
+		return t.hoist(e, "equal", []ir.Expr{e.X, e.Y}, sides, reason,
+			func(args []ir.Expr) ir.Expr { return &ir.Equal{Node: e.Node, X: args[0], Y: args[1]} })
+	}
+	all := t.constant(1)
+	leaves(extent{typ: e.X.Type()}, nil, func(at extent, _ ir.Expr) {
+		switch kind := at.typ.Kind; {
+		case !t.reached():
+		case kind == types.KindFloat:
+			all = t.both(all, t.apply(ir.EqFloat, x.words[at.word], y.words[at.word]))
+		case at.typ.Layout().Words > 0:
+			all = t.both(all, t.apply(ir.EqWord, x.words[at.word], y.words[at.word]))
+		case (kind == types.KindStr || kind == types.KindKeyword) && resolvable(x.refs[at.ref]) && resolvable(y.refs[at.ref]):
+			all = t.both(all, t.ask(&job{task: sameText, ref: x.refs[at.ref], other: y.refs[at.ref]}, nil))
+		default:
+			t.refuse(e, reason)
+		}
+	})
+	return wordValue(all)
+}
+
+func (t *translator) both(a, b *node) *node { return t.choose(a, b, t.constant(0)) }
+
+// countStep counts one call or one turn of a loop, if the count must be exact.
+func (t *translator) countStep() {
+	if t.metered && t.reached() {
+		t.stepsWritten++
+		t.set(t.steps, t.apply(ir.AddInt, t.get(t.steps), t.constant(1)))
+	}
+}
