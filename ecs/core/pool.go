@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// A goroutine with nothing to do looks for work this long before it sleeps, since waking it costs about as much.
-	spinTime = 60 * time.Microsecond
+	// A goroutine with nothing to do looks for work this often before it sleeps. That takes some
+	// tens of microseconds, about as long as waking it would.
+	spinsBeforeSleep = 100_000
 	// Helpers leave after a spell this long without work, so a Pool that is dropped leaves nothing behind.
 	idleTime = time.Second
 )
@@ -28,6 +29,7 @@ type Pool struct {
 	Force bool
 
 	workers int
+	spins   int
 	news    atomic.Uint64 // changes, under mu, when there may be something for a waiting goroutine
 
 	mu       sync.Mutex
@@ -62,6 +64,9 @@ func NewPool(workers int) *Pool {
 		workers = runtime.GOMAXPROCS(0)
 	}
 	p := &Pool{workers: workers}
+	if workers <= runtime.GOMAXPROCS(0) {
+		p.spins = spinsBeforeSleep // with more workers than CPUs, spinning would hold up one that has work
+	}
 	p.wake.L = &p.mu
 	return p
 }
@@ -219,9 +224,9 @@ func (p *Pool) join(t *task) {
 func (p *Pool) await() {
 	seen := p.news.Load()
 	p.mu.Unlock()
-	for start := time.Now(); p.news.Load() == seen && time.Since(start) < spinTime; {
-		if p.workers > 2 || runtime.GOARCH == "wasm" {
-			runtime.Gosched() // there may be more workers than CPUs
+	for range p.spins {
+		if p.news.Load() != seen {
+			break
 		}
 	}
 	p.mu.Lock()

@@ -1,0 +1,90 @@
+package core
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestLoopSkipsANewcomerInAnOldSlot(t *testing.T) {
+	r := NewRegistry()
+	w, ids := NewWorld(r), intKeys(r, 1)
+	first, second := spawn(t, w, words(1), ids...), spawn(t, w, words(2), ids...)
+	c := NewScope(r).Open(w, &Query{With: ids})
+	w.Despawn(second)
+	require.Equal(t, second.Slot(), spawn(t, w, words(3), ids...).Slot())
+	assert.Equal(t, []Entity{first}, drain(c))
+}
+
+func TestPinGoesOnAsAPrivateCopy(t *testing.T) {
+	r := NewRegistry()
+	w, ids := NewWorld(r), intKeys(r, 1)
+	e := spawn(t, w, words(1), ids...)
+	spawn(t, w, words(2), ids...)
+	c := NewScope(r).Open(w, &Query{With: ids})
+	pin := c.Pin(0)
+
+	require.True(t, c.Next())
+	w.Despawn(e)
+	spawn(t, w, words(50), ids...)
+	pin.Words[pin.At] += 10
+	assert.Equal(t, uint64(11), pin.Words[pin.At])
+
+	require.True(t, c.Next())
+	pin.Words[pin.At] += 10
+	c.Close()
+	assert.Equal(t, []uint64{50, 12}, w.Store(ids[0]).Pages[0].Column(0)[:2])
+	assert.Empty(t, w.Store(ids[0]).watchers)
+}
+
+func TestPartsCoverTheWhole(t *testing.T) {
+	r := NewRegistry()
+	w, ids, sc := NewWorld(r), intKeys(r, 2), NewScope(r)
+	for i := range 3000 {
+		spawn(t, w, words(0), ids[:1+i%2]...)
+	}
+	whole := sc.Open(w, &Query{With: ids})
+	var child Scope
+	sc.Fork(&child)
+	parts := drain(child.OpenPart(whole, 0, 2))
+	parts = append(parts, drain(child.OpenPart(whole, 2, whole.Len()))...)
+	assert.Len(t, parts, 1500)
+	assert.Equal(t, drain(whole), parts)
+}
+
+func TestUnwindClosesWhatAFaultLeftOpen(t *testing.T) {
+	r := NewRegistry()
+	w, ids, sc := NewWorld(r), intKeys(r, 1), NewScope(r)
+	for range 3 {
+		sc.Open(w, &Query{With: ids}).Pin(0)
+	}
+	sc.Unwind(1)
+	assert.Equal(t, 1, sc.Depth())
+	assert.Len(t, w.Store(ids[0]).watchers, 1)
+}
+
+func TestLoopsDoNotAllocate(t *testing.T) {
+	r := NewRegistry()
+	w, ids, sc := NewWorld(r), intKeys(r, 3), NewScope(r)
+	for range 2000 {
+		spawn(t, w, words(0), ids[:2]...)
+	}
+	q := &Query{With: ids[:2], Without: ids[2:]}
+	assert.Zero(t, testing.AllocsPerRun(10, func() {
+		c := sc.Open(w, q)
+		for pin := c.Pin(0); c.Next(); {
+			pin.Words[pin.At]++
+		}
+		c.Close()
+	}))
+}
+
+func TestRunsOfLanes(t *testing.T) {
+	lanes := Bits{0: 0b0110 | 1<<63, 1: 1, 7: 1 << 63}
+	var runs [][2]int
+	for start, end := lanes.Run(0); start < end; start, end = lanes.Run(end) {
+		runs = append(runs, [2]int{start, end})
+	}
+	assert.Equal(t, [][2]int{{1, 3}, {63, 65}, {511, 512}}, runs)
+}

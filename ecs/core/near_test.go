@@ -1,0 +1,127 @@
+package core
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+)
+
+// coordinates are ways to draw one, from the ordinary to the absurd.
+var coordinates = map[string]func(*rand.Rand) float64{
+	"uniform":  func(r *rand.Rand) float64 { return r.Float64()*200 - 100 },
+	"lattice":  func(r *rand.Rand) float64 { return float64(r.IntN(20)-10) / 10 },
+	"clusters": func(r *rand.Rand) float64 { return float64(r.IntN(2))*1e15 + r.Float64()*10 },
+	"wild": func(r *rand.Rand) float64 {
+		odd := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e300, -1e300, 1e19, 1e-200, 0, math.Copysign(0, -1)}
+		if r.IntN(3) == 0 {
+			return odd[r.IntN(len(odd))]
+		}
+		return math.Ldexp(r.Float64()-0.5, r.IntN(20)-10)
+	},
+}
+
+var radii = []float64{0, 1e-9, 0.1, 0.5, 1, 3, 5, 17, 80, 1e6, 1e18, 1e100, math.Inf(1), -1, math.NaN()}
+
+func TestNearAgreesWithBruteForce(t *testing.T) {
+	for name, draw := range coordinates {
+		for _, axes := range [][]string{{"x", "y"}, {"x", "y", "z"}} {
+			rng, r := rand.New(rand.NewPCG(uint64(len(name)), 3)), NewRegistry()
+			w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, axes...)).ID
+			places := make([][3]float64, 1200)
+			for i := range places {
+				for axis := range axes {
+					places[i][axis] = draw(rng)
+				}
+				spawn(t, w, floats(places[i][:len(axes)]...), id)
+			}
+			for range 400 {
+				at, radius := places[rng.IntN(len(places))], radii[rng.IntN(len(radii))]
+				var want []Entity
+				for slot, p := range places {
+					dx, dy, dz := p[0]-at[0], p[1]-at[1], p[2]-at[2]
+					if math.Sqrt(float64(dx*dx)+float64(dy*dy)+float64(dz*dz)) <= radius {
+						want = append(want, NewEntity(slot, 0))
+					}
+				}
+				got := drain(sc.OpenNear(w, &Query{}, id, at[0], at[1], at[2], radius))
+				require.True(t, slices.Equal(want, got), "%s: within %v of %v: want %v, got %v", name, radius, at, want, got)
+			}
+		}
+	}
+}
+
+func TestNearTakesIntsAndHugeRadii(t *testing.T) {
+	r := NewRegistry()
+	w, sc := NewWorld(r), NewScope(r)
+	cell := r.Define("Cell", Component, structOf(data.IntType, "id", "y", "x")).ID
+	pos := r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	tile, far := spawn(t, w, words(99, 4, ^uint64(2)), cell), spawn(t, w, floats(1e200, 0), pos)
+	spawn(t, w, floats(1e300, 0), pos)
+	assert.Equal(t, []Entity{tile}, drain(sc.OpenNear(w, &Query{}, cell, 0, 0, 1000, 5)))
+	assert.Empty(t, drain(sc.OpenNear(w, &Query{}, cell, 1, 0, 0, 5)))
+	assert.Equal(t, []Entity{far}, drain(sc.OpenNear(w, &Query{}, pos, 0, 0, 0, 2e200)))
+}
+
+func TestNearIsFrozenByTheOutermostLoop(t *testing.T) {
+	r := NewRegistry()
+	w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	s := w.Store(id)
+	leaves, comes, blinks, dies := spawn(t, w, floats(0, 0), id), spawn(t, w, floats(9, 9), id), spawn(t, w, floats(0, 0), id), spawn(t, w, floats(0, 0), id)
+	near := func() []Entity { return drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)) }
+
+	outer := sc.Open(w, &Query{Near: []ID{id}})
+	s.Put(leaves.Slot(), floats(9, 9))
+	s.Put(comes.Slot(), floats(0, 0))
+	s.Remove(blinks.Slot())
+	s.Put(blinks.Slot(), floats(0, 0))
+	w.Despawn(dies)
+	born := spawn(t, w, floats(0, 0), id)
+	assert.Equal(t, []Entity{leaves}, near())
+	outer.Close()
+	assert.Equal(t, []Entity{comes, blinks, born}, near())
+}
+
+func TestNearFollowsSpawnsOfASystemThatOnlyReads(t *testing.T) {
+	r := NewRegistry()
+	w, id := NewWorld(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	old := spawn(t, w, floats(0, 0), id)
+	inSystem(&Access{Actor: r.Actor("s"), Reads: NewSet(id), Traits: Alone}, w, func(sc *Scope) {
+		assert.Equal(t, []Entity{old}, drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)))
+		w.Despawn(old)
+		spawn(t, w, floats(5, 5), id)
+		assert.Empty(t, drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)))
+	})
+}
+
+// jobFunc makes a function a Job.
+type jobFunc func(worker, item int)
+
+func (f jobFunc) Do(worker, item int) { f(worker, item) }
+
+func TestForksSearchOneIndex(t *testing.T) {
+	r := NewRegistry()
+	w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	const n = 4096
+	for i := range n {
+		spawn(t, w, floats(float64(i), 0), id)
+	}
+	whole := sc.Open(w, &Query{With: []ID{id}, Near: []ID{id}})
+	forks, counts := make([]Scope, 4), make([]int, n)
+	forcedPool(t, len(forks)).Run(jobFunc(func(worker, page int) {
+		fork := &forks[worker]
+		sc.Fork(fork)
+		part := fork.OpenPart(whole, page, page+1)
+		for part.Next() {
+			counts[part.Slot] = len(drain(fork.OpenNear(w, &Query{}, id, float64(part.Slot), 0, 0, 1)))
+			part.Page(0).Save(part.Slot&laneMask, floats(-50, -50))
+		}
+		part.Close()
+	}), whole.Len())
+	assert.Equal(t, slices.Repeat([]int{3}, n-2), counts[1:n-1])
+}
