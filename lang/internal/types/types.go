@@ -11,7 +11,7 @@ const (
 	// KindUnknown agrees with everything. It follows an error, or stands for an argument of a
 	// generic function that nothing calls. Code that runs never holds it.
 	KindUnknown Kind = iota
-	// KindVariable is a type that the checker has yet to learn. None outlives the checker.
+	// KindVariable is a type that the checker has yet to learn, known by its Decl. None outlives the checker.
 	KindVariable
 	// KindNever is the type of an expression that does not finish, such as a return.
 	KindNever
@@ -130,7 +130,7 @@ func Identical(a, b *Type) bool {
 	if a == b {
 		return true
 	}
-	if a == nil || b == nil || a.Kind != b.Kind || a.Kind == KindVariable || a.Decl != b.Decl || len(a.Params) != len(b.Params) {
+	if a == nil || b == nil || a.Kind != b.Kind || a.Decl != b.Decl || len(a.Params) != len(b.Params) {
 		return false
 	}
 	for i, p := range a.Params {

@@ -1,0 +1,249 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// coerceFor is coerce with its own purpose.
+func (b *body) coerceFor(e ir.Expr, want *types.Type, why purpose) ir.Expr {
+	outer := b.why
+	b.why = why
+	e = b.coerce(e, want)
+	b.why = outer
+	return e
+}
+
+// coerce returns e as a value of want, or reports that it is none.
+func (b *body) coerce(e ir.Expr, want *types.Type) ir.Expr {
+	have := e.Type()
+	switch {
+	case have == want || have.Kind == types.KindNever || want.Kind == types.KindNever:
+		return e
+	case isVariable(want):
+		e = b.storable(e)
+		if isNever(e) || b.unify(e.Type(), want) {
+			return e
+		}
+	case isVariable(have) && want.Kind != types.KindUnknown:
+		// A later write decides: an int would do where a float is read.
+		b.await(have, want, e.Span())
+		return b.standIn(want, e.Span(), e)
+	case b.unify(have, want):
+		return e
+	}
+	if b.coerceInside(e, want) {
+		return e
+	}
+	if converted := b.conversion(e, want); converted != nil {
+		return converted
+	}
+	b.mismatch(e, want)
+	b.poison(want)
+	return b.standIn(want, e.Span(), e)
+}
+
+// coerceInside coerces the parts that give e its value, if it is a branching form or a literal.
+func (b *body) coerceInside(e ir.Expr, want *types.Type) bool {
+	if !converts(e.Type(), want) && !isSequence(e) {
+		return false
+	}
+	switch e := e.(type) {
+	case *ir.If:
+		e.Then, e.Else, e.T = b.coerce(e.Then, want), b.coerce(e.Else, want), want
+	case *ir.Block:
+		last := &e.Body[len(e.Body)-1]
+		*last, e.T = b.coerce(*last, want), want
+	case *ir.Let:
+		e.Body, e.T = b.coerce(e.Body, want), want
+	case *ir.Loop:
+		e.Body, e.T = b.coerce(e.Body, want), want
+	case *ir.MakeVec:
+		for i, item := range e.Items {
+			e.Items[i] = b.coerce(item, want.Elem)
+		}
+		e.T = want
+	case *ir.MakeMap:
+		for i, item := range e.Items {
+			e.Items[i] = b.coerce(item, []*types.Type{want.Key, want.Elem}[i%2])
+		}
+		e.T = want
+	default:
+		return false
+	}
+	return true
+}
+
+// isSequence reports whether e merely passes on the value of its last part.
+func isSequence(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Block:
+		return e.Label == nil && e.Body[len(e.Body)-1].Type() == e.T
+	case *ir.Let:
+		return e.Bindings[0].Var.Name != ""
+	default:
+		return false
+	}
+}
+
+// converts reports whether some expressions of type from can be given where to is expected.
+func converts(from, to *types.Type) bool {
+	switch from.Kind {
+	case types.KindInt:
+		return to.Kind == types.KindFloat
+	case types.KindKeyword:
+		return to.Kind == types.KindEnum
+	case types.KindGeneric:
+		return to.Kind == types.KindFn
+	case types.KindWorld:
+		return to.Kind == types.KindWorld && to.Decl == nil
+	case types.KindVec, types.KindMap:
+		return to.Kind == from.Kind && partConverts(from.Key, to.Key) && partConverts(from.Elem, to.Elem)
+	default:
+		return false
+	}
+}
+
+func partConverts(from, to *types.Type) bool {
+	return from == nil || isVariable(from) || isVariable(to) || converts(from, to) ||
+		from.Kind != types.KindVec && from.Kind != types.KindMap && types.Identical(from, to)
+}
+
+// conversion returns e converted to want, or nil if nothing does that.
+func (b *body) conversion(e ir.Expr, want *types.Type) ir.Expr {
+	switch have := e.Type(); {
+	case have.Kind == types.KindInt && want.Kind == types.KindFloat:
+		b.refuseQuotient(e)
+		return toFloat(e)
+	case have.Kind == types.KindKeyword && want.Kind == types.KindEnum:
+		return b.member(e, want)
+	case have.Kind == types.KindGeneric && want.Kind == types.KindFn:
+		return b.erase(e, want)
+	case have.Kind == types.KindWorld && want.Kind == types.KindWorld && (have.Decl == nil || want.Decl == nil),
+		have.Kind == types.KindInt && want.Kind == types.KindWorld && b.origin(e).parameter,
+		have.Kind == types.KindWriteCap && want.Kind == types.KindReadCap && b.unify(have.Elem, want.Elem):
+		return convert(e, want)
+	default:
+		return nil
+	}
+}
+
+func (b *body) refuseQuotient(e ir.Expr) {
+	if p, ok := e.(*ir.Prim); ok && p.Op == ir.DivInt {
+		b.errorf(p.At, diag.TypeMismatch, "this divides two ints, which drops the fraction, but a float is needed here").
+			Hint("make one of them a float, as in (/ 1.0 30) or (/ (float a) b)").
+			Hint("if the whole number is meant, write (float (/ a b))")
+	}
+}
+
+// member returns the member of an enum that a literal keyword names.
+func (b *body) member(e ir.Expr, enum *types.Type) ir.Expr {
+	keyword, ok := e.(*ir.Const)
+	if !ok {
+		b.wish(e, enum)
+		return nil
+	}
+	if index, ok := b.indexOf(enum, keyword.Text); ok {
+		return word(enum, uint64(index), keyword.At)
+	}
+	members := keywords(enum.Decl.Members)
+	b.spend(len(members))
+	b.errorf(keyword.At, diag.TypeMismatch, ":%s is not a member of %s", keyword.Text, enum).
+		Suggest(":"+keyword.Text, slices.Values(members)).Hint("its members are %s", listing(members))
+	return b.standIn(enum, keyword.At)
+}
+
+func keywords(names []string) []string {
+	written := make([]string, len(names))
+	for i, name := range names {
+		written[i] = ":" + name
+	}
+	return written
+}
+
+// handle returns e as an int, converting a world to its handle.
+func (b *body) handle(e ir.Expr, why purpose) ir.Expr {
+	if e.Type().Kind == types.KindWorld {
+		return convert(e, types.Int)
+	}
+	return b.coerceFor(e, types.Int, why)
+}
+
+// wider returns the type that values of both a and b might take. It is a when they disagree.
+func wider(a, b *types.Type) *types.Type {
+	switch {
+	case a == nil || isVariable(a):
+		return b
+	case a.Kind == b.Kind && (a.Kind == types.KindVec || a.Kind == types.KindMap):
+		if key, elem := wider(a.Key, b.Key), wider(a.Elem, b.Elem); key != a.Key || elem != a.Elem {
+			return &types.Type{Kind: a.Kind, Key: key, Elem: elem}
+		}
+		return a
+	case converts(a, b):
+		return b
+	default:
+		return a
+	}
+}
+
+// join coerces values to one type, and returns it.
+func (b *body) join(values []*ir.Expr, why purpose) *types.Type {
+	var common *types.Type
+	unknown := false
+	for _, v := range values {
+		if common != nil && common.Kind == types.KindGeneric && (*v).Type().Kind == types.KindGeneric && (*v).Type().Decl != common.Decl {
+			return b.joinFunctions(values, why)
+		}
+		if unknown = unknown || isUnknown(*v); !isVague((*v).Type()) {
+			common = wider(common, (*v).Type())
+		}
+	}
+	errors := len(b.instance.diags)
+	for _, v := range values {
+		if common != nil {
+			*v = b.coerceFor(*v, common, why)
+		}
+	}
+	switch {
+	case unknown || len(b.instance.diags) > errors:
+		b.instance.incomplete = true
+		return types.Unknown
+	case common == nil:
+		return types.Never
+	default:
+		return common
+	}
+}
+
+// joinFunctions joins different functions, which must all have types for that.
+func (b *body) joinFunctions(values []*ir.Expr, why purpose) *types.Type {
+	var common *types.Type
+	for _, v := range values {
+		if *v = b.typed(*v); common == nil && (*v).Type().Kind == types.KindFn {
+			common = (*v).Type()
+		}
+	}
+	for _, v := range values {
+		if common != nil {
+			*v = b.coerceFor(*v, common, why)
+		} else if *v = b.storable(*v); isUnknown(*v) {
+			return types.Unknown
+		}
+	}
+	return b.join(values, why)
+}
+
+// joinBranches is join for the ways that a form can end. When only some end in nil, the
+// error is noted too, since it is none if the function's callers drop its value.
+func (b *body) joinBranches(values []*ir.Expr, why purpose) *types.Type {
+	errors := len(b.instance.diags)
+	someNil := slices.ContainsFunc(values, func(v *ir.Expr) bool { return (*v).Type().Kind == types.KindNil })
+	t := b.join(values, why)
+	if someNil && len(b.instance.diags) > errors && b.instance.mixed == nil {
+		b.instance.mixed = b.instance.diags[errors]
+	}
+	return t
+}

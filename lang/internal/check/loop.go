@@ -1,0 +1,193 @@
+package check
+
+import (
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+func (b *body) while(e *ast.While) ir.Expr {
+	loop := &ir.While{Node: node(types.Nil, e.At), Label: &ir.Label{Name: "while"}, Test: b.condition(e.Test)}
+	outer := b.inLoop(loop.Label)
+	loop.Body = b.statements(e.Body, e.At)
+	broken := b.jumps.loop.broken
+	b.jumps = outer
+	if always, ok := e.Test.(*ast.Bool); ok && always.Value && !broken {
+		return block(types.Never, e.At, loop)
+	}
+	return loop
+}
+
+func (b *body) dotimes(e *ast.Dotimes) ir.Expr {
+	count := b.check(e.Count, types.Int, purpose{format: "as the count of dotimes"})
+	loop := &ir.Times{Node: node(types.Nil, e.At), Label: &ir.Label{Name: "dotimes"}, Count: count}
+	if e.Local.Mode == ast.Mut || e.Local.Mode == ast.Inout {
+		b.errorf(e.Local.Span, diag.Malformed, "the counter of dotimes cannot be changed").Hint("use while, or copy it with (let [^mut j %s] ...)", e.Local.Name)
+	}
+	loop.Var = b.bindVisited(e.Local, types.Int)
+	outer := b.inLoop(loop.Label)
+	loop.Body = b.statements(e.Body, e.At)
+	b.jumps = outer
+	return loop
+}
+
+// bindVisited binds what a loop visits, which has the type t.
+func (b *body) bindVisited(l *ast.Local, t *types.Type) *ir.Var {
+	if declared := b.annotation(l.Type); declared != nil {
+		if t.Kind != types.KindNever && !b.unify(declared, t) {
+			b.errorf(l.Span, diag.TypeMismatch, "%s is declared %s, but the loop gives it %s", l.Name, declared, t)
+		}
+		t = declared
+	}
+	return b.bind(l, t, true)
+}
+
+// collector gathers the values of a for or a query into a Vec.
+type collector struct {
+	form ast.Expr
+	want *types.Type // of an element; may be nil
+	out  *ir.Var
+}
+
+// newCollector returns nil for a loop that collects nothing.
+func newCollector(e ast.Expr, collects bool, want *types.Type) *collector {
+	if !collects {
+		return nil
+	}
+	return &collector{form: e, want: expected(want, types.KindVec, elemType), out: &ir.Var{Span: e.Span(), Mode: ir.Mut}}
+}
+
+// loopBody checks the forms of a loop, and adds their value to into unless that is nil.
+func (b *body) loopBody(forms []ast.Expr, into *collector, span diag.Span) ir.Expr {
+	if into == nil {
+		return b.statements(forms, span)
+	}
+	value, elem := b.sequence(forms, into.want, span), into.want
+	if elem != nil {
+		value = b.coerce(value, elem)
+	} else {
+		value = b.storable(value)
+		elem = value.Type()
+	}
+	switch elem.Kind {
+	case types.KindUnknown:
+		into.out.Type = elem
+		return b.standIn(types.Nil, span, value)
+	case types.KindNever:
+		elem = b.variableAt(into.form, 0)
+	}
+	into.out.Type = b.bounded(types.VecOf(elem), span)
+	return b.intrinsic("push!", types.Nil, span, alias(read(into.out, span)), value)
+}
+
+// collected returns the value of a loop.
+func (b *body) collected(loop ir.Expr, into *collector) ir.Expr {
+	if into == nil {
+		return loop
+	}
+	t, span := into.out.Type, into.form.Span()
+	if t.Kind == types.KindUnknown {
+		return b.bad(span, loop)
+	}
+	h := hoist{bindings: []ir.Binding{{Var: into.out, Value: &ir.MakeVec{Node: node(t, span)}}}}
+	return h.around(block(t, span, loop, read(into.out, span)))
+}
+
+func (b *body) doseq(e *ast.Doseq, want *types.Type) ir.Expr {
+	into := newCollector(e, e.Collects, want)
+	return b.collected(b.clauses(e, e.Clauses, into, nil), into)
+}
+
+// clauses checks what is left of a doseq. A break leaves its first loop, which has the label leave.
+func (b *body) clauses(e *ast.Doseq, clauses []ast.Clause, into *collector, leave *ir.Label) ir.Expr {
+	b.enter(e.At)
+	defer b.leave()
+	if len(clauses) == 0 {
+		return b.loopBody(e.Body, into, e.At)
+	}
+	clause, head := clauses[0], node(types.Nil, e.At)
+	switch {
+	case clause.When != nil:
+		test := b.condition(clause.When)
+		return &ir.If{Node: head, Test: test, Then: b.clauses(e, clauses[1:], into, leave)}
+	case clause.Coll == nil && len(clause.Let) == 0:
+		return b.clauses(e, clauses[1:], into, leave)
+	case clause.Coll == nil:
+		bindings := b.bindAll(clause.Let)
+		return &ir.Let{Node: head, Bindings: bindings, Body: b.clauses(e, clauses[1:], into, leave)}
+	}
+	over := b.over(clause, head)
+	outer := b.inLoop(over.Label)
+	if leave == nil {
+		leave = over.Label
+	}
+	b.jumps.loop.leave = leave
+	over.Body = b.clauses(e, clauses[1:], into, leave)
+	b.jumps = outer
+	return simplified(over)
+}
+
+// over checks a clause that visits a collection, and returns the loop without its body.
+func (b *body) over(clause ast.Clause, head ir.Node) *ir.Over {
+	over := &ir.Over{Node: head, Label: &ir.Label{Name: "doseq"}}
+	if clause.Elem.Mode == ast.Inout {
+		over.Coll = b.inout(clause.Coll, nil, purpose{})
+	} else {
+		over.Coll = b.expr(clause.Coll, nil)
+	}
+	t := over.Coll.Type()
+	key, elem := t.Key, t.Elem
+	switch {
+	case isNever(over.Coll):
+		key, elem = t, t
+	case b.unusable(head.At, nil, over.Coll) != nil || !b.visitable(clause, over.Coll):
+		key, elem = types.Unknown, types.Unknown
+	}
+	if clause.Key != nil {
+		if over.Key = b.bindVisited(clause.Key, key); clause.Key.Mode == ast.Inout {
+			b.errorf(clause.Key.Span, diag.NotAPlace, "a Map's key cannot be changed in place").Hint("delete! the entry and set a new one")
+		}
+	}
+	over.Elem = b.bindVisited(clause.Elem, elem)
+	return over
+}
+
+func (b *body) visitable(clause ast.Clause, coll ir.Expr) bool {
+	t, source := coll.Type(), sourceOf(coll, "xs")
+	switch {
+	case t.Kind == types.KindVec && clause.Key != nil:
+		b.errorf(coll.Span(), diag.TypeMismatch, "[%s %s] takes a Map apart, but this is %s", clause.Key.Name, clause.Elem.Name, t).
+			Hint("bind one name to each element; for indices too, use (dotimes [i (len %s)] ...)", source)
+	case t.Kind == types.KindMap && clause.Key == nil:
+		b.errorf(coll.Span(), diag.TypeMismatch, "a Map gives a key and a value at each turn, but only %s is bound", clause.Elem.Name).
+			Hint("bind [k v], or visit (keys %s) or (vals %[1]s)", source)
+	case t.Kind == types.KindVec || t.Kind == types.KindMap:
+		return true
+	default:
+		d := b.errorf(coll.Span(), diag.TypeMismatch, "expected a Vec or a Map to visit, found %s", b.describe(t))
+		switch t.Kind {
+		case types.KindInt:
+			d.Hint("count with dotimes, or visit (range %s)", source)
+		case types.KindStr:
+			d.Hint(`visit its characters with (split %s "")`, source)
+		case types.KindEvents:
+			d.Hint("visit (events-read %s cursor)", source)
+		case types.KindWorld, types.KindGeneric:
+			d.Hint("visit entities with (each w [p : Pos] ...), and events with (read-events w Event)")
+		}
+	}
+	return false
+}
+
+// simplified counts instead of visiting (range n), which spares the Vec.
+func simplified(over *ir.Over) ir.Expr {
+	if isNever(over.Coll) {
+		return diverge(over.At, []ir.Expr{over.Coll})
+	}
+	call, ok := over.Coll.(*ir.Intrinsic)
+	if ok && call.Builtin.Name == "range" && len(call.Args) == 1 && isInt(call.Args[0]) && over.Elem.Mode == ir.Plain {
+		return &ir.Times{Node: over.Node, Label: over.Label, Count: call.Args[0], Var: over.Elem, Body: over.Body}
+	}
+	return over
+}

@@ -1,0 +1,107 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// priorType returns the type of a def whose value an earlier program left.
+func (c *checker) priorType(g *global) *types.Type {
+	old := c.config.Prior[g.Name]
+	if old == nil {
+		c.errors.Errorf(g.Span, diag.CannotInfer, "%s has no value and no type", g.source.Name)
+		return types.Unknown
+	}
+	t := c.remap(old, g.Span)
+	if t == nil {
+		c.errors.Errorf(g.Span, diag.BadType, "%s holds a value of type %s, which this program does not define", g.source.Name, old).
+			Hint("define %s again", g.source.Name)
+		return types.Unknown
+	}
+	return t
+}
+
+// earlierSelf returns the type of the value that a def replaces, when its own form reads that. A function
+// that the form calls outlives the old value, so for it the old type is only the first guess.
+func (b *body) earlierSelf(g *global) *types.Type {
+	old := b.config.Prior[g.Name]
+	if old == nil {
+		return nil
+	}
+	if g.earlier == nil {
+		g.earlier = b.remap(old, g.Span)
+	}
+	if b.instance == g.step {
+		return g.earlier
+	}
+	if g.earlier != nil && g.step.guess == types.Never {
+		g.step.guess = g.earlier
+	}
+	return nil
+}
+
+// settleFromPrior settles the variables in each def's type as the earlier program did.
+// It reports whether that ended a wait.
+func (c *checker) settleFromPrior() bool {
+	if len(c.variables) == 0 {
+		return false
+	}
+	for _, g := range c.globals {
+		old := c.config.Prior[g.Name]
+		if old == nil || g.step == nil || !c.anyPart(g.step.fn.Result, isVariable) {
+			continue
+		}
+		if t := c.remap(old, g.Span); t != nil && c.mayUnify(g.step.fn.Result, t) {
+			c.unify(g.step.fn.Result, t)
+		}
+	}
+	return c.unblocked(0)
+}
+
+// remap returns this program's version of an earlier program's type, or nil if it has none.
+// A collection of nil is one that nothing had settled, so it is open again.
+func (c *checker) remap(old *types.Type, span diag.Span) *types.Type {
+	if old.Decl != nil {
+		return c.sameNamed(old)
+	}
+	if old.Elem == nil {
+		return old
+	}
+	part := func(p *types.Type) *types.Type {
+		if p.Kind == types.KindNil && old.Kind != types.KindFn {
+			return c.newVariable(span)
+		}
+		return c.remap(p, span)
+	}
+	t := &types.Type{Kind: old.Kind, Elem: part(old.Elem)}
+	for _, p := range old.Params {
+		t.Params = append(t.Params, part(p))
+	}
+	if old.Key != nil {
+		t.Key = part(old.Key)
+	}
+	if t.Elem == nil || old.Key != nil && t.Key == nil || slices.Contains(t.Params, nil) {
+		return nil
+	}
+	return t
+}
+
+func (c *checker) sameNamed(old *types.Type) *types.Type {
+	if builtin := builtinTypes[old.Decl.Name]; builtin != nil && builtin.Decl == old.Decl {
+		return builtin
+	}
+	for _, module := range c.source.Modules {
+		if module.Name != old.Decl.Module {
+			continue
+		}
+		if g := module.Globals[old.Decl.Name]; g != nil && is(c.typeOfGlobal(g), old.Kind) {
+			return c.typeOfGlobal(g)
+		}
+		if cid := module.Globals[old.Decl.Name+cidSuffix]; cid != nil && old.Kind == types.KindMarker {
+			return c.marker(old.Decl.Name, cid)
+		}
+	}
+	return nil
+}
