@@ -151,7 +151,7 @@ func (h *handle) mask() Mask {
 	if h == nil || h.key == nil {
 		return 0
 	}
-	return maskOf(h.key.ID)
+	return Mask(h.key.GoMask())
 }
 
 // decode converts a stored value to Go. It reports false for one that is nested too deeply.

@@ -29,13 +29,12 @@ func (r *Resource[T]) base() *handle { return (*handle)(unsafe.Pointer(r)) }
 // Mask returns what a system lists to use the resource.
 func (r *Resource[T]) Mask() Mask { return r.base().mask() }
 
-// Get returns a copy of the value. It reports false only after a misuse, which [World.Err] explains.
-func (r *Resource[T]) Get() (value T, ok bool) {
-	b, err := r.base().open(false)
-	if err != nil {
-		return value, false
+// Get returns a copy of the value. After a misuse that is T's zero, and [World.Err] says why.
+func (r *Resource[T]) Get() (value T) {
+	if b, err := r.base().open(false); err == nil {
+		value, _ = decode[T](r.base(), b, cellsOf(b.store.Value))
 	}
-	return decode[T](r.base(), b, cellsOf(b.store.Value))
+	return value
 }
 
 // Set replaces the value. After an error, nothing has changed.

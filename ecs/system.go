@@ -12,13 +12,6 @@ func CIDBit(cid int) (Mask, error) {
 	return Mask(bit), err
 }
 
-func maskOf(id core.ID) Mask {
-	if id == core.ParentID {
-		return ParentMask
-	}
-	return 1 << ((id - 1) % (core.MaxCID + 1))
-}
-
 // System is a function with a declaration of what it touches.
 type System struct {
 	// Name identifies the system in errors, and keys what [Query.Changed] remembers for it.
@@ -44,14 +37,6 @@ func (s System) access(registry *core.Registry) *core.Access {
 	if s.Alone {
 		a.Traits = core.Alone
 	}
-	var reads, writes []core.ID
-	for _, key := range registry.Keys() {
-		if bit := maskOf(key.ID); s.Writes&bit != 0 {
-			writes = append(writes, key.ID)
-		} else if s.Reads&bit != 0 {
-			reads = append(reads, key.ID)
-		}
-	}
-	a.Reads, a.Writes = core.NewSet(reads...), core.NewSet(writes...)
+	a.Reads, a.Writes = core.NewSet(registry.KeysIn(a.ReadMask)...), core.NewSet(registry.KeysIn(a.WriteMask)...)
 	return a
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -87,4 +88,26 @@ func TestRunsOfLanes(t *testing.T) {
 		runs = append(runs, [2]int{start, end})
 	}
 	assert.Equal(t, [][2]int{{1, 3}, {63, 65}, {511, 512}}, runs)
+}
+
+func BenchmarkLoop(b *testing.B) {
+	for _, n := range []int{10, 16384} {
+		for _, steady := range []bool{true, false} {
+			b.Run(fmt.Sprint(n, "/steady=", steady), func(b *testing.B) {
+				r := NewRegistry()
+				w, ids, sc := NewWorld(r), intKeys(r, 2), NewScope(r)
+				for range n {
+					spawn(b, w, words(0), ids...)
+				}
+				q := &Query{With: ids, Steady: steady}
+				for b.Loop() {
+					c := sc.Open(w, q)
+					for c.Next() {
+						c.Page(0).Words[c.Slot&laneMask]++
+					}
+					c.Close()
+				}
+			})
+		}
+	}
 }

@@ -125,3 +125,25 @@ func TestForksSearchOneIndex(t *testing.T) {
 	}), whole.Len())
 	assert.Equal(t, slices.Repeat([]int{3}, n-2), counts[1:n-1])
 }
+
+// BenchmarkNear searches around each of 10,000 moving points, which have about 20 neighbours each.
+func BenchmarkNear(b *testing.B) {
+	rng, r := rand.New(rand.NewPCG(1, 1)), NewRegistry()
+	w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	for range 10_000 {
+		spawn(b, w, floats(rng.Float64()*1000, rng.Float64()*1000), id)
+	}
+	outer, inner, at := &Query{With: []ID{id}, Near: []ID{id}, Steady: true}, &Query{With: []ID{id}, Steady: true}, floats(0, 0)
+	for b.Loop() {
+		c := sc.Open(w, outer)
+		for c.Next() {
+			c.Page(0).Load(c.Slot&laneMask, at)
+			near := sc.OpenNear(w, inner, id, math.Float64frombits(at.Words[0]), math.Float64frombits(at.Words[1]), 0, 25)
+			for near.Next() {
+				c.Page(0).Words[c.Slot&laneMask]++
+			}
+			near.Close()
+		}
+		c.Close()
+	}
+}

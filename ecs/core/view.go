@@ -22,6 +22,25 @@ func (r *Registry) Bound(t reflect.Type) (*Key, bool) {
 	return k, ok
 }
 
+// GoMask returns the bit by which systems written in Go declare the key. A script numbers its own.
+func (k *Key) GoMask() Mask {
+	if k.ID == ParentID {
+		return 1 << MaxCID
+	}
+	return 1 << ((k.ID - 1) % (MaxCID + 1))
+}
+
+// KeysIn returns the keys whose GoMask is in mask.
+func (r *Registry) KeysIn(mask Mask) []ID {
+	var ids []ID
+	for _, k := range r.keys {
+		if k.GoMask()&mask != 0 {
+			ids = append(ids, k.ID)
+		}
+	}
+	return ids
+}
+
 // Codec returns the conversion between a Go type and what a store holds.
 func (s *Store) Codec(goType reflect.Type) (*data.Codec, error) {
 	return s.meter.registry.bridge.Codec(goType, s.Type)
