@@ -80,7 +80,8 @@ func (o *ordering) collections(t *Type, x, y Ref) int {
 	if _, tied := o.ties[pair]; tied || x == y || Len(x) == 0 || Len(y) == 0 {
 		return cmp.Compare(Len(x), Len(y))
 	}
-	start, order := o.spent, 0
+	var order int
+	start := o.spent
 	o.enter()
 	if t.Kind == KindVec {
 		order = o.elements(t.Elem, AsVec(x), AsVec(y))

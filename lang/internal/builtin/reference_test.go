@@ -50,7 +50,9 @@ func (s *section) add(usages []string, help string) {
 			cells[i] = "`` " + usage + " ``"
 		}
 	}
-	oneLine := func(cell string) string { return strings.ReplaceAll(strings.Join(strings.Fields(cell), " "), "|", `\|`) }
+	oneLine := func(cell string) string {
+		return strings.ReplaceAll(strings.Join(strings.Fields(cell), " "), "|", `\|`)
+	}
 	s.rows = append(s.rows, "| "+oneLine(strings.Join(cells, "<br>"))+" | "+oneLine(help)+" |\n")
 }
 

@@ -120,9 +120,10 @@ func (e *Entry) Usages() []string {
 func closingBracket(signature string) int {
 	depth := 0
 	for i, c := range signature {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			if depth--; depth == 0 {
 				return i
 			}
