@@ -2245,6 +2245,167 @@ vector:
 outside:
 	JMP opYield_Plain<>(SB)
 
+TEXT Sin_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_x(SI), AX; MOVQ (R8)(AX*1), AX
+	MOVL step_y(SI), CX; MOVQ (R8)(CX*1), CX
+	MOVL step_dst(SI), DX; MOVQ (R8)(DX*1), DX
+	MOVL step_mask(SI), R11; MOVQ (R9)(R11*1), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VANDPD constants<>+32(SB), Y0, Y14
+	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+544(SB), Y15, Y15
+	VANDPD constants<>+352(SB), Y0, Y0; VMULPD constants<>+576(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
+	VMULPD constants<>+608(SB), Y1, Y2; VMOVAPD Y2, Y3; VFMSUB231PD constants<>+608(SB), Y1, Y3
+	VFMADD231PD constants<>+640(SB), Y1, Y0; VFMADD231PD constants<>+672(SB), Y1, Y3
+	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
+	VADDPD Y3, Y5, Y5; VMULPD Y4, Y4, Y6; VMOVUPD constants<>+704(SB), Y13
+	VMOVAPD Y13, Y7; VFMADD231PD constants<>+736(SB), Y6, Y7; VMULPD Y5, Y7, Y7
+	VMOVUPD constants<>+768(SB), Y8
+	VFMADD213PD constants<>+800(SB), Y6, Y8
+	VFMADD213PD constants<>+832(SB), Y6, Y8
+	VFMADD213PD constants<>+864(SB), Y6, Y8
+	VFMADD213PD constants<>+896(SB), Y6, Y8
+	VFMADD213PD constants<>+928(SB), Y6, Y8
+	VFMADD213PD constants<>+960(SB), Y6, Y8
+	VFMADD213PD constants<>+992(SB), Y6, Y8
+	VMULPD Y4, Y6, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y4, Y7, Y7
+	VMULPD constants<>+736(SB), Y4, Y2; VMOVAPD Y13, Y10; VFMADD231PD Y2, Y4, Y10
+	VSUBPD Y10, Y13, Y9; VFMADD231PD Y2, Y4, Y9; VFNMADD231PD Y4, Y5, Y9
+	VMOVUPD constants<>+1024(SB), Y8
+	VFMADD213PD constants<>+1056(SB), Y6, Y8
+	VFMADD213PD constants<>+1088(SB), Y6, Y8
+	VFMADD213PD constants<>+1120(SB), Y6, Y8
+	VFMADD213PD constants<>+1152(SB), Y6, Y8
+	VFMADD213PD constants<>+1184(SB), Y6, Y8
+	VFMADD213PD constants<>+1216(SB), Y6, Y8
+	VMULPD Y6, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y10, Y9, Y9
+	VADDPD constants<>+416(SB), Y1, Y1; VPSLLQ $63, Y1, Y2; VBLENDVPD Y2, Y9, Y7, Y0
+	VPSRLQ $1, Y1, Y1; VPSLLQ $63, Y1, Y1; VXORPD Y1, Y0, Y0
+	VXORPD Y14, Y0, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Cos_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_x(SI), AX; MOVQ (R8)(AX*1), AX
+	MOVL step_y(SI), CX; MOVQ (R8)(CX*1), CX
+	MOVL step_dst(SI), DX; MOVQ (R8)(DX*1), DX
+	MOVL step_mask(SI), R11; MOVQ (R9)(R11*1), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+544(SB), Y15, Y15
+	VANDPD constants<>+352(SB), Y0, Y0; VMULPD constants<>+576(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
+	VMULPD constants<>+608(SB), Y1, Y2; VMOVAPD Y2, Y3; VFMSUB231PD constants<>+608(SB), Y1, Y3
+	VFMADD231PD constants<>+640(SB), Y1, Y0; VFMADD231PD constants<>+672(SB), Y1, Y3
+	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
+	VADDPD Y3, Y5, Y5; VMULPD Y4, Y4, Y6; VMOVUPD constants<>+704(SB), Y13
+	VMOVAPD Y13, Y7; VFMADD231PD constants<>+736(SB), Y6, Y7; VMULPD Y5, Y7, Y7
+	VMOVUPD constants<>+768(SB), Y8
+	VFMADD213PD constants<>+800(SB), Y6, Y8
+	VFMADD213PD constants<>+832(SB), Y6, Y8
+	VFMADD213PD constants<>+864(SB), Y6, Y8
+	VFMADD213PD constants<>+896(SB), Y6, Y8
+	VFMADD213PD constants<>+928(SB), Y6, Y8
+	VFMADD213PD constants<>+960(SB), Y6, Y8
+	VFMADD213PD constants<>+992(SB), Y6, Y8
+	VMULPD Y4, Y6, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y4, Y7, Y7
+	VMULPD constants<>+736(SB), Y4, Y2; VMOVAPD Y13, Y10; VFMADD231PD Y2, Y4, Y10
+	VSUBPD Y10, Y13, Y9; VFMADD231PD Y2, Y4, Y9; VFNMADD231PD Y4, Y5, Y9
+	VMOVUPD constants<>+1024(SB), Y8
+	VFMADD213PD constants<>+1056(SB), Y6, Y8
+	VFMADD213PD constants<>+1088(SB), Y6, Y8
+	VFMADD213PD constants<>+1120(SB), Y6, Y8
+	VFMADD213PD constants<>+1152(SB), Y6, Y8
+	VFMADD213PD constants<>+1184(SB), Y6, Y8
+	VFMADD213PD constants<>+1216(SB), Y6, Y8
+	VMULPD Y6, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y10, Y9, Y9
+	VADDPD constants<>+1248(SB), Y1, Y1; VPSLLQ $63, Y1, Y2; VBLENDVPD Y2, Y9, Y7, Y0
+	VPSRLQ $1, Y1, Y1; VPSLLQ $63, Y1, Y1; VXORPD Y1, Y0, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Exp_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_x(SI), AX; MOVQ (R8)(AX*1), AX
+	MOVL step_y(SI), CX; MOVQ (R8)(CX*1), CX
+	MOVL step_dst(SI), DX; MOVQ (R8)(DX*1), DX
+	MOVL step_mask(SI), R11; MOVQ (R9)(R11*1), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+1280(SB), Y15, Y15
+	VMULPD constants<>+1312(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
+	VFMADD231PD constants<>+1344(SB), Y1, Y0; VMULPD constants<>+1376(SB), Y1, Y2; VMOVUPD constants<>+704(SB), Y13
+	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
+	VADDPD Y4, Y13, Y6; VSUBPD Y6, Y13, Y7; VADDPD Y4, Y7, Y7
+	VMOVUPD constants<>+832(SB), Y8
+	VFMADD213PD constants<>+1088(SB), Y4, Y8
+	VFMADD213PD constants<>+1408(SB), Y4, Y8
+	VFMADD213PD constants<>+1440(SB), Y4, Y8
+	VFMADD213PD constants<>+896(SB), Y4, Y8
+	VFMADD213PD constants<>+1152(SB), Y4, Y8
+	VFMADD213PD constants<>+1472(SB), Y4, Y8
+	VFMADD213PD constants<>+1504(SB), Y4, Y8
+	VFMADD213PD constants<>+960(SB), Y4, Y8
+	VFMADD213PD constants<>+1216(SB), Y4, Y8
+	VFMADD213PD constants<>+1536(SB), Y4, Y8
+	VFMADD213PD constants<>+1568(SB), Y4, Y8
+	VFMADD231PD Y5, Y6, Y7; VMULPD Y4, Y4, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y6, Y7, Y0
+	VADDPD constants<>+416(SB), Y1, Y1; VPSLLQ $52, Y1, Y1; VPADDQ Y1, Y0, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Log_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_x(SI), AX; MOVQ (R8)(AX*1), AX
+	MOVL step_y(SI), CX; MOVQ (R8)(CX*1), CX
+	MOVL step_dst(SI), DX; MOVQ (R8)(DX*1), DX
+	MOVL step_mask(SI), R11; MOVQ (R9)(R11*1), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VCMPPD $0x19, constants<>+1600(SB), Y0, Y15; VCMPPD $0, constants<>+512(SB), Y0, Y2; VORPD Y2, Y15, Y15
+	VPADDQ constants<>+1632(SB), Y0, Y1; VPSRLQ $52, Y1, Y1; VPSUBQ constants<>+1664(SB), Y1, Y1
+	VPSLLQ $52, Y1, Y2; VPSUBQ Y2, Y0, Y0
+	VPADDQ constants<>+416(SB), Y1, Y1; VSUBPD constants<>+416(SB), Y1, Y1
+	VMOVUPD constants<>+704(SB), Y13; VSUBPD Y13, Y0, Y2
+	VADDPD Y0, Y13, Y3; VSUBPD Y3, Y13, Y4; VADDPD Y0, Y4, Y4
+	VDIVPD Y3, Y2, Y5; VFNMADD231PD Y5, Y3, Y2; VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD constants<>+1568(SB), Y3; VFMADD231PD constants<>+736(SB), Y5, Y3; VMULPD Y3, Y2, Y2
+	VMULPD Y5, Y5, Y6; VMULPD constants<>+1696(SB), Y1, Y3; VADDPD Y5, Y5, Y4
+	VADDPD Y4, Y3, Y7; VSUBPD Y7, Y3, Y9; VADDPD Y4, Y9, Y9
+	VFMADD231PD constants<>+1728(SB), Y1, Y9; VFMADD231PD constants<>+1760(SB), Y2, Y9
+	VMOVUPD constants<>+1792(SB), Y8
+	VFMADD213PD constants<>+1824(SB), Y6, Y8
+	VFMADD213PD constants<>+1856(SB), Y6, Y8
+	VFMADD213PD constants<>+1888(SB), Y6, Y8
+	VFMADD213PD constants<>+1920(SB), Y6, Y8
+	VFMADD213PD constants<>+1952(SB), Y6, Y8
+	VFMADD213PD constants<>+1984(SB), Y6, Y8
+	VFMADD213PD constants<>+2016(SB), Y6, Y8
+	VFMADD213PD constants<>+2048(SB), Y6, Y8
+	VFMADD213PD constants<>+2080(SB), Y6, Y8
+	VFMADD213PD constants<>+2112(SB), Y6, Y8
+	VFMADD213PD constants<>+2144(SB), Y6, Y8
+	VMULPD Y5, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y7, Y9, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
 DATA constants<>+0(SB)/8, $0x23
 DATA constants<>+8(SB)/8, $0x22
 DATA constants<>+16(SB)/8, $0x21
@@ -2313,7 +2474,211 @@ DATA constants<>+512(SB)/8, $0x7ff0000000000000
 DATA constants<>+520(SB)/8, $0x7ff0000000000000
 DATA constants<>+528(SB)/8, $0x7ff0000000000000
 DATA constants<>+536(SB)/8, $0x7ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $544
+DATA constants<>+544(SB)/8, $0x4270000000000000
+DATA constants<>+552(SB)/8, $0x4270000000000000
+DATA constants<>+560(SB)/8, $0x4270000000000000
+DATA constants<>+568(SB)/8, $0x4270000000000000
+DATA constants<>+576(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+584(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+592(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+600(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+608(SB)/8, $0xbc91a62633145c07
+DATA constants<>+616(SB)/8, $0xbc91a62633145c07
+DATA constants<>+624(SB)/8, $0xbc91a62633145c07
+DATA constants<>+632(SB)/8, $0xbc91a62633145c07
+DATA constants<>+640(SB)/8, $0xbff921fb54442d18
+DATA constants<>+648(SB)/8, $0xbff921fb54442d18
+DATA constants<>+656(SB)/8, $0xbff921fb54442d18
+DATA constants<>+664(SB)/8, $0xbff921fb54442d18
+DATA constants<>+672(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+680(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+688(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+696(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+704(SB)/8, $0x3ff0000000000000
+DATA constants<>+712(SB)/8, $0x3ff0000000000000
+DATA constants<>+720(SB)/8, $0x3ff0000000000000
+DATA constants<>+728(SB)/8, $0x3ff0000000000000
+DATA constants<>+736(SB)/8, $0xbfe0000000000000
+DATA constants<>+744(SB)/8, $0xbfe0000000000000
+DATA constants<>+752(SB)/8, $0xbfe0000000000000
+DATA constants<>+760(SB)/8, $0xbfe0000000000000
+DATA constants<>+768(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+776(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+784(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+792(SB)/8, $0x3ce952c77030ad4a
+DATA constants<>+800(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+808(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+816(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+824(SB)/8, $0xbd6ae7f3e733b81f
+DATA constants<>+832(SB)/8, $0x3de6124613a86d09
+DATA constants<>+840(SB)/8, $0x3de6124613a86d09
+DATA constants<>+848(SB)/8, $0x3de6124613a86d09
+DATA constants<>+856(SB)/8, $0x3de6124613a86d09
+DATA constants<>+864(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+872(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+880(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+888(SB)/8, $0xbe5ae64567f544e4
+DATA constants<>+896(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+904(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+912(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+920(SB)/8, $0x3ec71de3a556c734
+DATA constants<>+928(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+936(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+944(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+952(SB)/8, $0xbf2a01a01a01a01a
+DATA constants<>+960(SB)/8, $0x3f81111111111111
+DATA constants<>+968(SB)/8, $0x3f81111111111111
+DATA constants<>+976(SB)/8, $0x3f81111111111111
+DATA constants<>+984(SB)/8, $0x3f81111111111111
+DATA constants<>+992(SB)/8, $0xbfc5555555555555
+DATA constants<>+1000(SB)/8, $0xbfc5555555555555
+DATA constants<>+1008(SB)/8, $0xbfc5555555555555
+DATA constants<>+1016(SB)/8, $0xbfc5555555555555
+DATA constants<>+1024(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1032(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1040(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1048(SB)/8, $0x3d2ae7f3e733b81f
+DATA constants<>+1056(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1064(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1072(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1080(SB)/8, $0xbda93974a8c07c9d
+DATA constants<>+1088(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+1096(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+1104(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+1112(SB)/8, $0x3e21eed8eff8d898
+DATA constants<>+1120(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1128(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1136(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1144(SB)/8, $0xbe927e4fb7789f5c
+DATA constants<>+1152(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+1160(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+1168(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+1176(SB)/8, $0x3efa01a01a01a01a
+DATA constants<>+1184(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1192(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1200(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1208(SB)/8, $0xbf56c16c16c16c17
+DATA constants<>+1216(SB)/8, $0x3fa5555555555555
+DATA constants<>+1224(SB)/8, $0x3fa5555555555555
+DATA constants<>+1232(SB)/8, $0x3fa5555555555555
+DATA constants<>+1240(SB)/8, $0x3fa5555555555555
+DATA constants<>+1248(SB)/8, $0x4338000000000001
+DATA constants<>+1256(SB)/8, $0x4338000000000001
+DATA constants<>+1264(SB)/8, $0x4338000000000001
+DATA constants<>+1272(SB)/8, $0x4338000000000001
+DATA constants<>+1280(SB)/8, $0x4086200000000000
+DATA constants<>+1288(SB)/8, $0x4086200000000000
+DATA constants<>+1296(SB)/8, $0x4086200000000000
+DATA constants<>+1304(SB)/8, $0x4086200000000000
+DATA constants<>+1312(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1320(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1328(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1336(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1344(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+1352(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+1360(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+1368(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+1376(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+1384(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+1392(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+1400(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+1408(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+1416(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+1424(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+1432(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+1440(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+1448(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+1456(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+1464(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+1472(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+1480(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+1488(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+1496(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+1504(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+1512(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+1520(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+1528(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+1536(SB)/8, $0x3fc5555555555555
+DATA constants<>+1544(SB)/8, $0x3fc5555555555555
+DATA constants<>+1552(SB)/8, $0x3fc5555555555555
+DATA constants<>+1560(SB)/8, $0x3fc5555555555555
+DATA constants<>+1568(SB)/8, $0x3fe0000000000000
+DATA constants<>+1576(SB)/8, $0x3fe0000000000000
+DATA constants<>+1584(SB)/8, $0x3fe0000000000000
+DATA constants<>+1592(SB)/8, $0x3fe0000000000000
+DATA constants<>+1600(SB)/8, $0x10000000000000
+DATA constants<>+1608(SB)/8, $0x10000000000000
+DATA constants<>+1616(SB)/8, $0x10000000000000
+DATA constants<>+1624(SB)/8, $0x10000000000000
+DATA constants<>+1632(SB)/8, $0x195f619980c433
+DATA constants<>+1640(SB)/8, $0x195f619980c433
+DATA constants<>+1648(SB)/8, $0x195f619980c433
+DATA constants<>+1656(SB)/8, $0x195f619980c433
+DATA constants<>+1664(SB)/8, $0x400
+DATA constants<>+1672(SB)/8, $0x400
+DATA constants<>+1680(SB)/8, $0x400
+DATA constants<>+1688(SB)/8, $0x400
+DATA constants<>+1696(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+1704(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+1712(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+1720(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+1728(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+1736(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+1744(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+1752(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+1760(SB)/8, $0x4000000000000000
+DATA constants<>+1768(SB)/8, $0x4000000000000000
+DATA constants<>+1776(SB)/8, $0x4000000000000000
+DATA constants<>+1784(SB)/8, $0x4000000000000000
+DATA constants<>+1792(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+1800(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+1808(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+1816(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+1824(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1832(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1840(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1848(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+1856(SB)/8, $0x3fb8618618618618
+DATA constants<>+1864(SB)/8, $0x3fb8618618618618
+DATA constants<>+1872(SB)/8, $0x3fb8618618618618
+DATA constants<>+1880(SB)/8, $0x3fb8618618618618
+DATA constants<>+1888(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1896(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1904(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1912(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+1920(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1928(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1936(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1944(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+1952(SB)/8, $0x3fc1111111111111
+DATA constants<>+1960(SB)/8, $0x3fc1111111111111
+DATA constants<>+1968(SB)/8, $0x3fc1111111111111
+DATA constants<>+1976(SB)/8, $0x3fc1111111111111
+DATA constants<>+1984(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+1992(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2000(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2008(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2016(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2024(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2032(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2040(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2048(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2056(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2064(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2072(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2080(SB)/8, $0x3fd2492492492492
+DATA constants<>+2088(SB)/8, $0x3fd2492492492492
+DATA constants<>+2096(SB)/8, $0x3fd2492492492492
+DATA constants<>+2104(SB)/8, $0x3fd2492492492492
+DATA constants<>+2112(SB)/8, $0x3fd999999999999a
+DATA constants<>+2120(SB)/8, $0x3fd999999999999a
+DATA constants<>+2128(SB)/8, $0x3fd999999999999a
+DATA constants<>+2136(SB)/8, $0x3fd999999999999a
+DATA constants<>+2144(SB)/8, $0x3fe5555555555555
+DATA constants<>+2152(SB)/8, $0x3fe5555555555555
+DATA constants<>+2160(SB)/8, $0x3fe5555555555555
+DATA constants<>+2168(SB)/8, $0x3fe5555555555555
+GLOBL constants<>(SB), RODATA|NOPTR, $2176
 
 DATA table<>+0(SB)/8, $opYield_Plain<>(SB); DATA table<>+8(SB)/4, $const_opYield; DATA table<>+12(SB)/4, $const_formPlain
 DATA table<>+16(SB)/8, $opNextBlock_Plain<>(SB); DATA table<>+24(SB)/4, $const_opNextBlock; DATA table<>+28(SB)/4, $const_formPlain
@@ -2451,11 +2816,15 @@ DATA table<>+2112(SB)/8, $RemInt_Plain<>(SB); DATA table<>+2120(SB)/4, $const_Re
 DATA table<>+2128(SB)/8, $ModInt_Plain<>(SB); DATA table<>+2136(SB)/4, $const_ModInt; DATA table<>+2140(SB)/4, $const_formPlain
 DATA table<>+2144(SB)/8, $RemFloat_Plain<>(SB); DATA table<>+2152(SB)/4, $const_RemFloat; DATA table<>+2156(SB)/4, $const_formPlain
 DATA table<>+2160(SB)/8, $ModFloat_Plain<>(SB); DATA table<>+2168(SB)/4, $const_ModFloat; DATA table<>+2172(SB)/4, $const_formPlain
-GLOBL table<>(SB), RODATA|NOPTR, $2176
+DATA table<>+2176(SB)/8, $Sin_Plain<>(SB); DATA table<>+2184(SB)/4, $const_Sin; DATA table<>+2188(SB)/4, $const_formPlain
+DATA table<>+2192(SB)/8, $Cos_Plain<>(SB); DATA table<>+2200(SB)/4, $const_Cos; DATA table<>+2204(SB)/4, $const_formPlain
+DATA table<>+2208(SB)/8, $Exp_Plain<>(SB); DATA table<>+2216(SB)/4, $const_Exp; DATA table<>+2220(SB)/4, $const_formPlain
+DATA table<>+2224(SB)/8, $Log_Plain<>(SB); DATA table<>+2232(SB)/4, $const_Log; DATA table<>+2236(SB)/4, $const_formPlain
+GLOBL table<>(SB), RODATA|NOPTR, $2240
 
 TEXT ·handlers(SB), NOSPLIT, $0-24
 	LEAQ table<>(SB), AX
 	MOVQ AX, ret_base+0(FP)
-	MOVQ $136, ret_len+8(FP)
-	MOVQ $136, ret_cap+16(FP)
+	MOVQ $140, ret_len+8(FP)
+	MOVQ $140, ret_cap+16(FP)
 	RET

@@ -39,6 +39,7 @@ func generate() string {
 	a.comparisons()
 	a.folds()
 	a.ranged()
+	a.elementary()
 	a.tables()
 	return a.text.String()
 }

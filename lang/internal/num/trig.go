@@ -1,0 +1,133 @@
+package num
+
+import (
+	"math"
+	"math/big"
+	"sync"
+)
+
+// QuickAngle bounds the angles that three floats of pi/2 reduce accurately.
+const QuickAngle = 1 << 40
+
+// Sin is the sine.
+func Sin(x float64) float64 {
+	quarters, rest := reduce(math.Abs(x))
+	return withSignOf(x, turned(quarters, rest))
+}
+
+// Cos is the cosine.
+func Cos(x float64) float64 {
+	quarters, rest := reduce(math.Abs(x))
+	return turned(quarters+1, rest)
+}
+
+// Tan is the tangent.
+func Tan(x float64) float64 {
+	quarters, rest := reduce(math.Abs(x))
+	sin, cos := sine(rest).normal(), cosine(rest).normal()
+	if quarters&1 != 0 {
+		sin, cos = cos.negated(), sin
+	}
+	return withSignOf(x, sin.over(cos).rounded())
+}
+
+// withSignOf negates y if x has its sign bit set.
+func withSignOf(x, y float64) float64 {
+	return math.Float64frombits(math.Float64bits(y) ^ math.Float64bits(x)&(1<<63))
+}
+
+// turned is the sine of some quarter turns and a rest.
+func turned(quarters int64, rest wide) (y float64) {
+	if quarters&1 == 0 {
+		y = sine(rest).rounded()
+	} else {
+		y = cosine(rest).rounded()
+	}
+	return math.Float64frombits(math.Float64bits(y) ^ uint64(quarters)>>1<<63)
+}
+
+func sine(r wide) wide {
+	z := MulFloat(r.high, r.high)
+	correction := MulFloat(r.low, math.FMA(z, -0.5, 1))
+	return wide{r.high, math.FMA(MulFloat(r.high, z), polynomial(z, SinSeries[:]), correction)}
+}
+
+func cosine(r wide) wide {
+	z, half := MulFloat(r.high, r.high), MulFloat(r.high, -0.5)
+	head := math.FMA(half, r.high, 1)
+	lost := math.FMA(-r.high, r.low, math.FMA(half, r.high, 1-head))
+	return wide{head, math.FMA(MulFloat(z, z), polynomial(z, CosSeries[:]), lost)}
+}
+
+// reduce splits x, which is not negative, into quarter turns and a rest of about pi/4 at most.
+func reduce(x float64) (quarters int64, rest wide) {
+	if !(x < QuickAngle) {
+		return reduceHuge(x)
+	}
+	k := math.RoundToEven(MulFloat(x, 2/math.Pi))
+	second := exactProduct(k, -HalfPi2)
+	rest = exactSum(math.FMA(k, -HalfPi1, x), second.high)
+	rest.low += math.FMA(k, -HalfPi3, second.low)
+	return int64(k), rest
+}
+
+// hugeBits is enough for the greatest float, and for the digits that cancel beyond its point.
+const hugeBits = 1280
+
+func reduceHuge(x float64) (quarters int64, rest wide) {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0, wide{math.NaN(), 0}
+	}
+	turns := new(big.Float).SetPrec(hugeBits).Quo(big.NewFloat(x), halfPi())
+	whole, _ := new(big.Float).Add(turns, big.NewFloat(0.5)).Int(nil)
+	turns.Mul(turns.Sub(turns, new(big.Float).SetInt(whole)), halfPi())
+	rest.high, _ = turns.Float64()
+	rest.low, _ = turns.Sub(turns, big.NewFloat(rest.high)).Float64()
+	return int64(whole.Bit(1)<<1 | whole.Bit(0)), rest
+}
+
+// halfPi sums 1 + 1/3 + (1*2)/(3*5) + ..., which gains a bit with each term.
+var halfPi = sync.OnceValue(func() *big.Float {
+	sum, term := new(big.Float).SetPrec(hugeBits), new(big.Float).SetPrec(hugeBits).SetInt64(1)
+	for n := 1.0; n <= hugeBits; n++ {
+		sum.Add(sum, term)
+		term.Quo(term.Mul(term, big.NewFloat(n)), big.NewFloat(2*n+1))
+	}
+	return sum
+})
+
+// Atan2 is the angle of the point (x, y).
+func Atan2(y, x float64) float64 {
+	small, large := min(math.Abs(x), math.Abs(y)), max(math.Abs(x), math.Abs(y))
+	if !(small > 0 && large <= math.MaxFloat64) {
+		return math.Atan2(y, x) // NaN, or a fixed multiple of pi/4
+	}
+	angle := atanOfRatio(small, large)
+	if math.Abs(y) > math.Abs(x) {
+		angle = wide{HalfPi1, HalfPi2}.plus(angle.negated())
+	}
+	if x < 0 {
+		angle = wide{2 * HalfPi1, 2 * HalfPi2}.plus(angle.negated())
+	}
+	return math.Copysign(angle.rounded(), y)
+}
+
+// atanOfRatio turns the point back by the angle of the nearest eighth, which leaves a small angle.
+func atanOfRatio(small, large float64) wide {
+	ratio := small / large
+	if ratio < 0x1p-60 {
+		return wide{ratio, 0}
+	}
+	if large > 0x1p900 {
+		small, large = MulFloat(small, 0x1p-200), MulFloat(large, 0x1p-200)
+	} else if large < 0x1p-800 {
+		small, large = MulFloat(small, 0x1p400), MulFloat(large, 0x1p400)
+	}
+	eighths := math.RoundToEven(MulFloat(ratio, 8))
+	c := MulFloat(eighths, 0.125)
+	back := exactProduct(-c, large)
+	u := exactSum(small+back.high, back.low).over(wide{large, 0}.plus(exactProduct(c, small)))
+	z := MulFloat(u.high, u.high)
+	u.low = math.FMA(MulFloat(u.high, z), polynomial(z, atanSeries[:]), u.low)
+	return atanOfEighths[int(eighths)].plus(u)
+}
