@@ -34,7 +34,7 @@ type argument struct {
 type meaning struct {
 	letter byte
 	t      *types.Type
-	// loose says that it comes from literals only, which could take a wider type.
+	// loose says that it comes only from literals and single values, which could take a wider type.
 	loose bool
 	span  diag.Span
 }
@@ -68,7 +68,7 @@ func (m *match) apply(signatures []*signature, overload int, want *types.Type) i
 				m.args[i] = arg
 			}
 			_, literal := arg.value.(*ir.MakeVec)
-			m.learn(p.pattern, arg.value.Type(), literal, arg.value.Span())
+			m.learn(p.pattern, arg.value.Type(), literal || p.form == letter, arg.value.Span())
 		}
 	}
 	if want != nil && want != unused {
