@@ -74,10 +74,10 @@ type columnPlace struct {
 // ColumnOf returns a field of a component by its Go name, such as "X" or "Size.Width".
 // For a component that is itself a number, the name is "".
 func ColumnOf[N int64 | float64 | Entity](component Component, field string) (*Column[N], error) {
-	if component == nil || component.base() == nil || component.base().key == nil {
+	if bindingOf(component) == nil {
 		return nil, errNoHandle
 	}
-	c := &Column[N]{store: component.base(), path: field}
+	c := &Column[N]{store: component.component(), path: field}
 	b, err := c.store.bind()
 	if err == nil {
 		_, err = c.locate(b.store.Type)

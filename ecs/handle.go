@@ -30,6 +30,7 @@ type binding struct {
 	codec    *data.Codec
 	// verbatim says that the Go value is exactly the store's words.
 	verbatim bool
+	guarded  bool
 	all      core.Query
 }
 
@@ -110,6 +111,7 @@ func (h *handle) bind() (_ *binding, err error) {
 		return nil, err
 	}
 	b.verbatim, b.all.With = b.codec.Verbatim, []core.ID{h.key.ID}
+	b.guarded = h.world.scope().InSystem()
 	h.bound.Store(b)
 	return b, nil
 }
@@ -120,7 +122,7 @@ func (h *handle) ready() *binding {
 		return nil
 	}
 	b := h.bound.Load()
-	if b == nil || b.version != b.registry.Version || h.world.scope().Access != nil {
+	if b == nil || b.version != b.registry.Version || b.guarded {
 		return nil
 	}
 	return b

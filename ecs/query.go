@@ -48,15 +48,12 @@ func (q Query) add(components []Component, list func(*core.Query) *[]core.ID) Qu
 	ids := list(q.terms)
 	*ids = slices.Clone(*ids)
 	for _, c := range components {
-		if q.registry == nil && c != nil && c.base() != nil && c.base().key != nil {
-			q.registry = c.base().bound.Load().registry
-		}
-		key := keyIn(c, q.registry)
-		if key == nil {
+		b := bindingOf(c)
+		if b == nil || q.registry != nil && q.registry != b.registry {
 			q.err = errForeignStore
 			break
 		}
-		*ids = append(*ids, key.ID)
+		q.registry, *ids = b.registry, append(*ids, b.store.Key.ID)
 	}
 	return q
 }

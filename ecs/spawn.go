@@ -36,8 +36,8 @@ func (w *World) Spawn(components ...any) (_ Entity, err error) {
 		parts = append(parts, part{store, value})
 		shape += store.Key.Shape()
 	}
-	if e, err = w.spawn(shape); err != nil {
-		return 0, err
+	if e, err = w.state().Spawn(shape); err != nil {
+		return 0, w.full(err)
 	}
 	for _, p := range parts {
 		p.store.Put(e.Slot(), p.value)
@@ -69,23 +69,28 @@ func (w *World) SpawnWith(components ...Component) (_ Entity, err error) {
 	if err := w.maySpawn(); err != nil {
 		return 0, err
 	}
-	var shape core.Shape
-	stores := make([]*core.Store, 0, 8)
-	for _, component := range components {
-		key := keyIn(component, w.state().Registry)
-		if key == nil {
-			return 0, errForeignStore
-		}
-		shape += key.Shape()
-		stores = append(stores, w.state().Store(key.ID))
-	}
+	state := w.state()
 	var e core.Entity
-	if w.state().Registry.Budget != nil {
+	if state.Registry.Budget != nil {
 		defer w.abandon(&e, &err)
 		defer rescue(&err)
 	}
-	if e, err = w.spawn(shape); err != nil {
-		return 0, err
+	var shape core.Shape
+	stores := make([]*core.Store, 0, 8)
+	for _, component := range components {
+		b := bindingOf(component)
+		if b == nil || b.registry != state.Registry {
+			return 0, errForeignStore
+		}
+		store := b.store
+		if b.version != b.registry.Version || b.state != state {
+			store = state.Store(store.Key.ID)
+		}
+		shape += store.Key.Shape()
+		stores = append(stores, store)
+	}
+	if e, err = state.Spawn(shape); err != nil {
+		return 0, w.full(err)
 	}
 	for _, s := range stores {
 		words := s.Add(e.Slot()).Words
@@ -96,12 +101,8 @@ func (w *World) SpawnWith(components ...Component) (_ Entity, err error) {
 	return Entity(e), nil
 }
 
-func (w *World) spawn(shape core.Shape) (core.Entity, error) {
-	e, err := w.state().Spawn(shape)
-	if err != nil {
-		return 0, fmt.Errorf("%w: a world may have %d", err, w.state().Registry.MaxSlots)
-	}
-	return e, nil
+func (w *World) full(err error) error {
+	return fmt.Errorf("%w: a world may have %d", err, w.state().Registry.MaxSlots)
 }
 
 // abandon, when deferred, despawns an entity that could not be given all its components.

@@ -22,19 +22,19 @@ type Store[T any] struct {
 type Component interface {
 	// Mask returns what a system lists to use the component.
 	Mask() Mask
-	base() *handle
+	component() *handle
 }
 
-// keyIn returns the key of a component, or nil if it is not one of the registry's.
-func keyIn(c Component, registry *core.Registry) *core.Key {
+// bindingOf returns the latest binding of a component, or nil if it is not one that a world made.
+func bindingOf(c Component) *binding {
 	if c == nil {
 		return nil
 	}
-	h := c.base()
-	if h == nil || h.key == nil || h.key.Role != core.Component || h.bound.Load().registry != registry {
+	h := c.component()
+	if h == nil {
 		return nil
 	}
-	return h.key
+	return h.bound.Load()
 }
 
 // StoreOf returns the world's store of T. On an engine's world, T must have been registered.
@@ -49,6 +49,8 @@ func (*Store[T]) In(w *World) *Store[T] {
 
 func (s *Store[T]) base() *handle { return (*handle)(unsafe.Pointer(s)) }
 
+func (s *Store[T]) component() *handle { return s.base() }
+
 // Mask returns what a system lists to use the store.
 func (s *Store[T]) Mask() Mask { return s.base().mask() }
 
@@ -61,20 +63,17 @@ func (s *Store[T]) Len() int {
 	return b.store.Count
 }
 
-// find returns the page that has the component of e, or nil. Only the living have components, so
-// the generation is all that is left to check.
-func (b *binding) find(e Entity) *core.Page {
+// current reports whether e has its slot's generation. Only the living have components, so for a
+// slot that has one, that means e is alive.
+func (b *binding) current(e Entity) bool {
 	slot, generations := e.Slot(), b.state.Gens
-	if uint(slot) >= uint(len(generations)) || generations[slot] != e.Generation() {
-		return nil
-	}
-	return b.store.Find(slot)
+	return uint(slot) < uint(len(generations)) && generations[slot] == e.Generation()
 }
 
 // Has reports whether e is alive and has the component.
 func (s *Store[T]) Has(e Entity) bool {
 	b, err := s.base().open(false)
-	return err == nil && b.find(e) != nil
+	return err == nil && b.current(e) && b.store.Has(e.Slot())
 }
 
 // Get returns the component of e, if e is alive and has one.
@@ -85,20 +84,22 @@ func (s *Store[T]) Get(e Entity) (value T, ok bool) {
 			return value, false
 		}
 	}
-	p := b.find(e)
-	if p == nil {
+	slot := e.Slot()
+	p := b.store.Find(slot)
+	if p == nil || !b.current(e) {
 		return value, false
 	}
 	if !b.verbatim {
-		return decode[T](s.base(), b, cellsAt(p, e.Slot()))
+		return decode[T](s.base(), b, cellsAt(p, slot))
 	}
-	return load[T](p, e.Slot()), true
+	return load[T](p, slot), true
 }
 
 // load reads a value that is exactly its words.
 func load[T any](p *core.Page, slot int) (value T) {
-	for k := range int(unsafe.Sizeof(value) / 8) {
-		*(*uint64)(unsafe.Add(unsafe.Pointer(&value), k*8)) = p.Words[k*core.Stride+slot&laneMask]
+	words, at := p.Words, slot&laneMask
+	for k := uintptr(0); k < unsafe.Sizeof(value); k, at = k+8, at+core.Stride {
+		*(*uint64)(unsafe.Add(unsafe.Pointer(&value), k)) = words[at]
 	}
 	return value
 }
@@ -119,9 +120,9 @@ func (s *Store[T]) Set(e Entity, value T) (err error) {
 	if !b.verbatim || b.store.Page(slot>>core.PageShift) == nil {
 		return put(b, slot, value)
 	}
-	words := b.store.Add(slot).Words
-	for k := range int(unsafe.Sizeof(value) / 8) {
-		words[k*core.Stride+slot&laneMask] = *(*uint64)(unsafe.Add(unsafe.Pointer(&value), k*8))
+	words, at := b.store.Add(slot).Words, slot&laneMask
+	for k := uintptr(0); k < unsafe.Sizeof(value); k, at = k+8, at+core.Stride {
+		words[at] = *(*uint64)(unsafe.Add(unsafe.Pointer(&value), k))
 	}
 	return nil
 }
@@ -138,8 +139,7 @@ func (s *Store[T]) Remove(e Entity) bool {
 			return false
 		}
 	}
-	slot, generations := e.Slot(), b.state.Gens
-	return uint(slot) < uint(len(generations)) && generations[slot] == e.Generation() && b.store.Remove(slot)
+	return b.current(e) && b.store.Remove(e.Slot())
 }
 
 // All yields each entity that has the component, with a copy of it, as [World.Entities] would.
@@ -153,7 +153,13 @@ func (s *Store[T]) All() iter.Seq2[Entity, T] {
 		l := h.world.begin(&b.all)
 		defer l.end()
 		for c := l.cursor; l.sound() && c.Next(); {
-			value, ok := decode[T](h, b, cellsAt(c.Page(0), c.Slot))
+			var value T
+			ok := b.verbatim
+			if ok {
+				value = load[T](c.Page(0), c.Slot)
+			} else {
+				value, ok = decode[T](h, b, cellsAt(c.Page(0), c.Slot))
+			}
 			if !ok || !yield(Entity(c.Entity()), value) {
 				return
 			}

@@ -22,9 +22,11 @@ type Cursor struct {
 	base int    // the first slot of that block
 	next int    // the block of pages, or the index in near, after it
 
+	steady        bool
 	world         *World
 	query         *Query
 	deaths        uint64
+	stamp         int // disturbances, when the loop began
 	with, without []*Store
 	changes       []changeFilter
 	pages         []pageMatch
@@ -55,7 +57,7 @@ func (c *Cursor) Begin(sc *Scope, w *World, q *Query) {
 
 func (c *Cursor) prepare(sc *Scope, w *World, q *Query) {
 	c.world, c.query, c.deaths = w, q, w.deaths
-	c.rest, c.next = 0, 0
+	c.rest, c.next, c.steady = 0, 0, q.Steady
 	c.pages, c.near = c.pages[:0], c.near[:0]
 	c.with = w.appendStores(c.with[:0], q.With)
 	c.without = w.appendStores(c.without[:0], q.Without)
@@ -66,6 +68,24 @@ func (c *Cursor) prepare(sc *Scope, w *World, q *Query) {
 	for _, id := range q.Changed {
 		c.addChangeFilter(sc, id, true)
 	}
+	c.stamp = c.disturbances()
+}
+
+// disturbances grows with every change to the world's structure that could end a match.
+func (c *Cursor) disturbances() int {
+	sum := int(c.world.deaths)
+	for _, s := range c.with {
+		sum += s.removals
+	}
+	for _, s := range c.without {
+		sum += s.Count + s.removals
+	}
+	return sum
+}
+
+// undisturbed reports whether it is plain that all that matched still does.
+func (c *Cursor) undisturbed() bool {
+	return c.disturbances() == c.stamp && len(c.changes) == 0 && c.index == nil
 }
 
 func (c *Cursor) addChangeFilter(sc *Scope, id ID, byValue bool) {
@@ -119,25 +139,30 @@ func (c *Cursor) Close() { c.scope.Unwind(c.depth) }
 
 // Next moves to the next entity, and reports whether there is one.
 func (c *Cursor) Next() bool {
-	for c.rest != 0 || c.nextBlock() {
-		slot := c.base + bits.TrailingZeros64(c.rest)
-		c.rest &= c.rest - 1
-		if c.query.Steady || c.Matches(slot) {
+	for {
+		var slot int
+		switch {
+		case c.rest != 0:
+			slot = c.base + bits.TrailingZeros64(c.rest)
+			c.rest &= c.rest - 1
+		case uint(c.next) < uint(len(c.near)):
+			slot = int(c.near[c.next])
+			c.next++
+		case c.nextBlock():
+			continue
+		default:
+			return false
+		}
+		if c.steady || c.undisturbed() || c.Matches(slot) {
 			c.Seek(slot)
 			return true
 		}
 	}
-	return false
 }
 
 func (c *Cursor) nextBlock() bool {
-	if c.next < len(c.near) {
-		c.base, c.rest = int(c.near[c.next]), 1
-		c.next++
-		return true
-	}
 	for c.next < len(c.pages)*blocksPerPage {
-		m, block := &c.pages[c.next/blocksPerPage], c.next&(blocksPerPage-1)
+		m, block := &c.pages[uint(c.next)/blocksPerPage], c.next&(blocksPerPage-1)
 		c.next++
 		if c.rest = m.lanes[block]; c.rest != 0 {
 			c.base = m.page<<PageShift + block<<blockShift
@@ -196,7 +221,9 @@ func (c *Cursor) At(n int) (page int, began *Bits) { return c.pages[n].page, &c.
 // Match finds the lanes of the nth such page that still match.
 func (c *Cursor) Match(n int, into *Bits) {
 	page, began := c.At(n)
-	*into = *began
+	if *into = *began; c.undisturbed() {
+		return
+	}
 	for _, s := range c.with {
 		into.and(&s.Pages[page].Bits)
 	}
@@ -210,6 +237,9 @@ func (c *Cursor) Match(n int, into *Bits) {
 // and still match. If there are none, both are PageSize. It overwrites scratch.
 func (c *Cursor) Run(n, from int, scratch *Bits) (start, end int) {
 	page, began := c.At(n)
+	if c.undisturbed() {
+		return began.Run(from)
+	}
 	if from == 0 && len(c.changes) == 0 {
 		c.Match(n, scratch)
 		return scratch.Run(0)

@@ -13,7 +13,7 @@ const (
 	// farthestCell bounds cell numbers; whatever lies beyond shares the outermost cells.
 	farthestCell = 1 << 60
 	// gridBytes is about what an index takes for each position.
-	gridBytes = 80
+	gridBytes = 100
 )
 
 // ball is the points within radius of a centre.

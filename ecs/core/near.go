@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/ecslisp/ecslisp/ecs/data"
 )
 
 const (
@@ -19,18 +17,12 @@ const (
 	minGridPoints = 32
 )
 
-type point struct {
-	x, y, z float64
-	slot    int32
-}
-
 // nearIndex is a frozen copy of the positions in a store. Forks of its Scope search it at once.
 type nearIndex struct {
-	key    *Key
-	store  *Store
-	points []point // in slot order, without those that have a NaN
-	is3D   bool
-	lost   slotSet // slots that lost the component since the freeze
+	key   *Key
+	store *Store
+	positions
+	lost slotSet // slots that lost the component since the freeze
 
 	frozen, watching bool
 	// While the system cannot write the store and these two stand, the points are still right.
@@ -50,7 +42,7 @@ func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *C
 	index := sc.frozenIndex(w, w.Store(id))
 	c.prepare(sc, w, q)
 	c.index = index
-	if !index.is3D {
+	if !index.is3D() {
 		z = 0
 	}
 	c.near = index.search(newBall(x, y, z, radius), &sc.hits, c.near)
@@ -82,7 +74,11 @@ func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
 	}
 	index, writable := sc.indexes[at], sc.CanWrite(s.Key.ID)
 	if writable || index.store != s || index.count != s.Count || index.deaths != w.deaths {
-		index.load(w, s)
+		if index.update(w, s) {
+			index.scans = 0
+			index.built.Store(0)
+		}
+		index.store, index.count, index.deaths = s, s.Count, w.deaths
 	}
 	index.frozen = true
 	if sc.parent == nil && (writable || sc.Alone()) {
@@ -108,68 +104,6 @@ func (index *nearIndex) thaw() {
 	index.frozen, index.watching, index.lost = false, false, index.lost[:0]
 }
 
-// load copies the positions, and keeps the grids if none has changed.
-func (index *nearIndex) load(w *World, s *Store) {
-	x, y, z := axisOf(s.Type, "x"), axisOf(s.Type, "y"), axisOf(s.Type, "z")
-	if s.Count > cap(index.points) {
-		w.meter.ask(int64(s.Count) * gridBytes)
-	}
-	before := len(index.points)
-	points := lengthen(index.points, s.Count)
-	n, same := 0, index.is3D == z.exists
-	stores := []*Store{s}
-	var lanes Bits
-	for page := range w.pagesWith(stores) {
-		if !w.intersect(page, stores, &lanes) {
-			continue
-		}
-		words := s.Pages[page].Words
-		for lane := range lanes.Lanes {
-			p := point{x.at(words, lane), y.at(words, lane), z.at(words, lane), int32(page<<PageShift + lane)}
-			if math.IsNaN(p.x) || math.IsNaN(p.y) || math.IsNaN(p.z) {
-				continue
-			}
-			if points[n] != p {
-				points[n], same = p, false
-			}
-			n++
-		}
-	}
-	index.store, index.count, index.deaths = s, s.Count, w.deaths
-	index.points, index.is3D = points[:n], z.exists
-	if !same || n != before {
-		index.scans = 0
-		index.built.Store(0)
-	}
-}
-
-// axis is where a page keeps one coordinate.
-type axis struct {
-	column        int
-	exists, isInt bool
-}
-
-func axisOf(t *data.Type, name string) axis {
-	for t.Kind == data.KindOpaque {
-		t = t.Elem
-	}
-	f, ok := t.Field(name)
-	if !ok || f.Type.Kind != data.KindInt && f.Type.Kind != data.KindFloat {
-		return axis{}
-	}
-	return axis{column: f.Word * Stride, exists: true, isInt: f.Type.Kind == data.KindInt}
-}
-
-func (a axis) at(words []uint64, lane int) float64 {
-	switch {
-	case !a.exists:
-		return 0
-	case a.isInt:
-		return float64(int64(words[a.column+lane]))
-	}
-	return math.Float64frombits(words[a.column+lane])
-}
-
 // search returns the slots in a ball, in order. It reuses the memory of slots.
 func (index *nearIndex) search(b ball, hits *nearHits, slots []int32) []int32 {
 	if !(b.radius >= 0) || math.IsNaN(b.x) || math.IsNaN(b.y) || math.IsNaN(b.z) {
@@ -191,7 +125,7 @@ func (index *nearIndex) gridFor(radius float64) *grid {
 	if len(index.points) < minGridPoints {
 		return nil
 	}
-	want := cellExponent(radius, index.is3D)
+	want := cellExponent(radius, index.is3D())
 	if g := index.closestGrid(want); g != nil {
 		return g
 	}
@@ -204,7 +138,7 @@ func (index *nearIndex) gridFor(radius float64) *grid {
 		return nil
 	}
 	g := &index.grids[index.built.Load()]
-	g.build(index.points, want, index.is3D)
+	g.build(index.points, want, index.is3D())
 	index.built.Add(1)
 	return g
 }

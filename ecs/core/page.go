@@ -52,6 +52,9 @@ func (b *Bits) Lanes(yield func(int) bool) {
 
 // Run returns the first run of set lanes at or after from, as [start, end). It is empty if there is none.
 func (b *Bits) Run(from int) (start, end int) {
+	if from == 0 && b[0]&b[1]&b[2]&b[3]&b[4]&b[5]&b[6]&b[7] == fullBlock {
+		return 0, PageSize
+	}
 	start = b.find(from, 0)
 	return start, b.find(start, ^uint64(0))
 }
@@ -66,10 +69,16 @@ func (b *Bits) find(from int, skip uint64) int {
 	return PageSize
 }
 
+// and is unrolled because every loop does it for each page and component.
 func (b *Bits) and(other *Bits) {
-	for i := range b {
-		b[i] &= other[i]
-	}
+	b[0] &= other[0]
+	b[1] &= other[1]
+	b[2] &= other[2]
+	b[3] &= other[3]
+	b[4] &= other[4]
+	b[5] &= other[5]
+	b[6] &= other[6]
+	b[7] &= other[7]
 }
 
 func (b *Bits) andNot(other *Bits) {

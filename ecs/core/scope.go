@@ -113,7 +113,7 @@ func (sc *Scope) Open(w *World, q *Query) *Cursor {
 func (sc *Scope) OpenPart(whole *Cursor, from, to int) *Cursor {
 	c := sc.push(whole.world, nil)
 	c.prepare(sc, whole.world, whole.query)
-	c.deaths = whole.deaths
+	c.deaths, c.stamp = whole.deaths, whole.stamp
 	c.pages = append(c.pages, whole.pages[from:to]...)
 	return c
 }

@@ -26,6 +26,7 @@ type Store struct {
 	// Log holds events, or the entities that lost a component.
 	Log Log
 
+	removals int
 	world    *World // nil if loose
 	watchers []watcher
 	meter    meter
@@ -135,6 +136,7 @@ func (s *Store) Remove(slot int) bool {
 	}
 	p.Bits.unset(slot)
 	s.Count--
+	s.removals++
 	for at := slot & laneMask; at < len(p.Refs); at += Stride {
 		p.Refs[at] = nil
 	}

@@ -61,7 +61,7 @@ type View struct {
 // NewView returns a view of w that sc guards.
 func NewView(w *World, sc *Scope) *View { return &View{world: w, scope: sc} }
 
-// Set points the view at a world and a Scope.
+// Set points the view at a world and a Scope. One view serves either systems or code outside them.
 func (v *View) Set(w *World, sc *Scope) {
 	if w != v.world {
 		clear(v.handles)
