@@ -35,4 +35,5 @@ const (
 	LostChange       = "W0001" // a ^mut copy of a place that is changed and never read
 	HandleArithmetic = "W0002"
 	DefNotRerun      = "W0003"
+	DataDropped      = "W0004"
 )

@@ -112,11 +112,15 @@ func (m *Machine) Run(ctx context.Context, do func(*Thread)) *Fault {
 
 // DefineKey makes a key known to the machine's worlds, or gives it a new type.
 func (m *Machine) DefineKey(key *ir.Key) *core.Key {
-	roles := [...]core.Role{
+	return m.Registry.Define(key.Name, RoleOf(key), key.Type.Layout())
+}
+
+// RoleOf returns how the core keeps a key.
+func RoleOf(key *ir.Key) core.Role {
+	return [...]core.Role{
 		ir.RoleComponent: core.Component, ir.RoleResource: core.Resource,
 		ir.RoleEvent: core.Event, ir.RoleMarker: core.Marker,
-	}
-	return m.Registry.Define(key.Name, roles[key.Role], key.Type.Layout())
+	}[key.Role]
 }
 
 // KeyID returns the id of a key that has been defined.

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/sched"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+var errOutdatedCode = errors.New("it holds a function that was made for types that have changed, and its def cannot run again")
+
+// carried returns a cell for g with a value of the old program: cell itself, if it is not nil and still fits.
+func (tx *transaction) carried(from *heldValue, g *ir.Global, cell *rt.Cell) (*rt.Cell, error) {
+	retyped := from.static.String() != g.Type.String()
+	if retyped && from.static.Kind == g.Type.Kind && isEmptyCollection(from) {
+		return &rt.Cell{Value: data.NewValue(g.Type.Layout()), Set: true}, nil
+	}
+	if holdsCode(from.static) && (retyped || tx.reshaped) && !tx.isSafeCode(from) {
+		return nil, errOutdatedCode
+	}
+	plan, err := tx.migrator.Plan(from.static.Layout(), g.Type.Layout())
+	if err != nil {
+		return nil, err
+	}
+	if cell != nil && !plan.Changes() {
+		return cell, nil
+	}
+	cell = &rt.Cell{Value: data.NewValue(g.Type.Layout()), Set: true}
+	return cell, tx.migrator.Convert(plan, from.value, cell.Value)
+}
+
+func isEmptyCollection(v *heldValue) bool {
+	return slices.Contains([]types.Kind{types.KindVec, types.KindMap}, v.static.Kind) && data.Len(v.value.Refs[0]) == 0
+}
+
+// isSafeCode reports whether a value that may hold code has none of the old program's to run.
+func (tx *transaction) isSafeCode(v *heldValue) bool {
+	if v.static.Kind == types.KindStage {
+		return tx.keepsStage(sched.AsStage(v.value.Refs[0]))
+	}
+	return isEmptyCollection(v)
+}

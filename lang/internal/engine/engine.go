@@ -1,0 +1,135 @@
+// Package engine drives the pipeline, and alone sees every stage of it.
+//
+// An Engine holds a machine, which lasts, and a program, which is replaced. Loading a file,
+// reloading it and evaluating a REPL entry are one mechanism: the session's forms are edited, the
+// whole of them is expanded and checked again, and a transaction installs the result. It works
+// out which defs run and which keep their values, migrates the data, and undoes all of that if
+// anything fails.
+//
+// What the host registers enters the program as a prelude of ordinary definitions.
+package engine
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ecslisp/ecslisp/ecs"
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/check"
+	"github.com/ecslisp/ecslisp/lang/internal/expand"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/sched"
+)
+
+// Config is what an Engine starts with.
+type Config struct {
+	Machine      rt.Config
+	FS           fs.FS
+	DT           float64
+	ExpandLimits expand.Limits
+	CheckLimits  check.Limits
+	// Report turns a failure into the error that the host sees.
+	Report func(*Failure) error
+}
+
+// Settings are the choices that only the command makes.
+type Settings struct {
+	// Scalar turns the batch evaluator off.
+	Scalar bool
+	// Portable makes the batch evaluator use its pure Go kernels.
+	Portable bool
+	// Color colours the warnings that go to standard error.
+	Color bool
+	// Profile times each system.
+	Profile bool
+	// ForceParallel shares out work however small it is.
+	ForceParallel bool
+}
+
+// Engine is a live program with its world.
+type Engine struct {
+	config   Config
+	settings Settings
+	machine  *rt.Machine
+	roster   *sched.Roster
+	view     *core.View
+	bridge   data.Bridge
+	host     host
+
+	busy   atomic.Bool
+	closed bool
+
+	session session
+	program *program // nil until something is loaded
+	files   []string
+	last    *heldValue // what *1 stands for
+	// worldly names the globals whose values came from a world or a random draw.
+	worldly map[string]bool
+	due     time.Duration // time that Advance has yet to tick
+
+	// lock guards what pure host functions may reach at once: callbacks, and the program's callables.
+	lock      sync.Mutex
+	callbacks map[*rt.Thread]*callback
+}
+
+// New returns an engine with an empty world and no program.
+func New(config Config) *Engine {
+	m := rt.NewMachine(config.Machine)
+	e := &Engine{config: config, machine: m, roster: sched.Of(m), worldly: map[string]bool{}}
+	e.view = core.NewView(m.World.Core, core.NewScope(m.Registry))
+	e.bridge.Entity = func(word uint64) any { return ecs.Entity(word) }
+	if config.DT != 0 {
+		m.World.Core.DT = config.DT
+	}
+	m.Roots = func(census *data.Census) {
+		if e.last != nil {
+			census.Add(e.last.value.Refs...)
+		}
+	}
+	return e
+}
+
+// Configure applies settings. It is for use before anything is loaded.
+func (e *Engine) Configure(s Settings) {
+	e.settings, e.machine.Pool.Force = s, s.ForceParallel
+	if s.Profile {
+		e.roster.Profile()
+	}
+}
+
+// SetFS changes where the next file's imports are found.
+func (e *Engine) SetFS(fsys fs.FS) { e.config.FS = fsys }
+
+// Files returns the paths that imports last tried to read.
+func (e *Engine) Files() []string { return e.files }
+
+// World returns the world that scripts call world.
+func (e *Engine) World() *ecs.World { return (*ecs.World)(e.view) }
+
+// Close ends the workers, and makes every later call an error. Closing twice does nothing.
+func (e *Engine) Close() error {
+	if !e.busy.CompareAndSwap(false, true) {
+		return e.report(errBusy())
+	}
+	defer e.busy.Store(false)
+	if !e.closed {
+		e.closed = true
+		e.machine.Close()
+	}
+	return nil
+}
+
+func (e *Engine) stderr() io.Writer {
+	if e.machine.Stderr == nil {
+		return io.Discard
+	}
+	return e.machine.Stderr
+}
+
+// background is the context of the calls that take none, because they run no script.
+var background = context.Background()

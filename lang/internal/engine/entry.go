@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/syntax"
+)
+
+const (
+	// lastName stands for the value of the previous entry.
+	lastName = "*1"
+	// earlierSuffix makes the name of what a def held before it was given again. No script can spell it.
+	earlierSuffix = " (before)"
+	heldHead      = "%held"
+)
+
+// entryDraft returns the session with the forms of text added, as the REPL and Eval add them.
+func (e *Engine) entryDraft(ctx context.Context, name, text string) (*draft, *Failure) {
+	d := e.newDraft(entering)
+	forms, failure := e.read(ctx, d, name, text)
+	if failure != nil {
+		return nil, failure
+	}
+	if e.last != nil && slices.ContainsFunc(forms, func(f *syntax.Form) bool { return mentions(f, lastName) }) {
+		d.hold(lastName, e.last)
+	}
+	for _, form := range flattened(forms) {
+		d.add("", e.againstCurrentValue(d, form))
+	}
+	return d, nil
+}
+
+// flattened splices in each (do ...), so that every definition can be replaced by itself.
+func flattened(forms []*syntax.Form) []*syntax.Form {
+	var flat []*syntax.Form
+	for _, f := range forms {
+		if f.Head() == "do" && len(f.Items) > 1 {
+			flat = append(flat, flattened(f.Items[1:])...)
+		} else {
+			flat = append(flat, f)
+		}
+	}
+	return flat
+}
+
+func mentions(f *syntax.Form, name string) bool {
+	return f.Is(name) || slices.ContainsFunc(f.Items, func(item *syntax.Form) bool { return mentions(item, name) })
+}
+
+// againstCurrentValue makes the x inside (def x (+ x 1)) mean what x holds now, whatever its type becomes.
+func (e *Engine) againstCurrentValue(d *draft, def *syntax.Form) *syntax.Form {
+	name, _ := defName(def)
+	if name == nil {
+		return def
+	}
+	value := def.Items[len(def.Items)-1]
+	g, cell := e.program.value(name.Text)
+	if g == nil || !cell.Set || value.Head() == "fn" || !mentions(value, name.Text) {
+		return def
+	}
+	earlier := syntax.NewSymbol(value.Span, name.Text+earlierSuffix)
+	d.hold(earlier.Text, &heldValue{g.Type, cell.Value})
+	let := syntax.NewSymbol(value.Span, "let")
+	bindings := &syntax.Form{Kind: syntax.Vector, Span: value.Span, Items: []*syntax.Form{name, earlier}}
+	items := slices.Clone(def.Items)
+	items[len(items)-1] = syntax.NewList(value.Span, let, bindings, value)
+	return syntax.NewList(def.Span, items...)
+}
+
+// defName returns the name that (def ^mut? name ... value) defines, or nil for any other form.
+func defName(f *syntax.Form) (name *syntax.Form, mut bool) {
+	if f.Head() != "def" {
+		return nil, false
+	}
+	rest := f.Items[1:]
+	if mut = len(rest) > 0 && rest[0].Is("^mut"); mut {
+		rest = rest[1:]
+	}
+	if len(rest) < 2 || rest[0].Kind != syntax.Symbol {
+		return nil, false
+	}
+	return rest[0], mut
+}
+
+// hold adds a global that has the given value and no def.
+func (d *draft) hold(name string, value *heldValue) {
+	if d.held[name] != nil {
+		return
+	}
+	if d.held == nil {
+		d.held = map[string]*heldValue{}
+	}
+	d.held[name] = value
+	d.add("", heldForm(syntax.NewSymbol(diag.Span{Source: d.source}, name), false))
+}
+
+// engineSource is where the forms that the engine makes are from. Only library code may name what is private.
+var engineSource = &diag.Source{Name: "<engine>", Library: true}
+
+func heldForm(name *syntax.Form, mut bool) *syntax.Form {
+	items := []*syntax.Form{syntax.NewSymbol(diag.Span{Source: engineSource}, heldHead)}
+	if mut {
+		items = append(items, syntax.NewSymbol(name.Span, "^mut"))
+	}
+	return syntax.NewList(name.Span, append(items, name)...)
+}
+
+// heldName returns the name that a form from heldForm declares, or "".
+func heldName(f *syntax.Form) string {
+	if f.Head() != heldHead {
+		return ""
+	}
+	return f.Items[len(f.Items)-1].Text
+}
+
+// onceEvaluated returns what stays of an entered form. A def that was computed from other
+// definitions keeps just its value, so that they are free to change. One that holds code stays
+// whole, because it must be made again when what it calls changes.
+func (d *draft) onceEvaluated(form *syntax.Form, p *program) *syntax.Form {
+	name, mut := defName(form)
+	if name == nil || p.globals[name.Text] == nil {
+		return form
+	}
+	g := p.globals[name.Text]
+	if mentions(form, name.Text+earlierSuffix) {
+		return heldForm(name, mut)
+	}
+	i := slices.IndexFunc(p.Steps, func(step *ir.Step) bool { return step.Global == g })
+	if i < 0 || p.Steps[i].Hoisted || holdsCode(g.Type) || isSelfContained(p.Steps[i].Func) {
+		return form
+	}
+	return heldForm(name, mut)
+}
+
+func isSelfContained(fn *ir.Func) bool {
+	contained := len(fn.Needs.ReadsGlobals) == 0 && fn.Needs.Effects&^ir.Faults == 0
+	ir.Walk(fn.Body, func(e ir.Expr) bool {
+		if _, isCall := e.(*ir.Call); isCall {
+			contained = false
+		}
+		return contained
+	})
+	return contained
+}
+
+// withoutIdleHelds drops *1, and the earlier values of defs, where nothing names them any more.
+func withoutIdleHelds(entries []entry) []entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(held entry) bool {
+		name := heldName(held.Form)
+		if name != lastName && !strings.HasSuffix(name, earlierSuffix) {
+			return false
+		}
+		return !slices.ContainsFunc(entries, func(user entry) bool { return user.Form != held.Form && mentions(user.Form, name) })
+	})
+}

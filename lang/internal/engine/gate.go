@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"unsafe"
+
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// caller says where a call on the engine comes from.
+type caller uint8
+
+const (
+	fromHost     caller = iota
+	fromFunction        // a host function that a script called
+	fromPure            // a pure one, which may be running on several goroutines
+)
+
+// work is the body of a call on the engine.
+type work func(t *rt.Thread, from caller) *Failure
+
+func errBusy() *Failure {
+	return misuse("the engine is in use: its methods serve one goroutine at a time").
+		hint("a host function that calls back in must pass on the context that it was handed")
+}
+
+// enter lets one goroutine at a time do work, and turns whatever goes wrong into an error.
+func (e *Engine) enter(ctx context.Context, do work) error {
+	if ctx == nil {
+		return e.report(misuse("the context is nil").hint("pass context.Background() if there is no other"))
+	}
+	var failure *Failure
+	from := fromHost
+	run := func(t *rt.Thread) {
+		t.Poll()
+		failure = do(t, from)
+	}
+	var fault *rt.Fault
+	switch {
+	case e.busy.CompareAndSwap(false, true):
+		defer e.busy.Store(false)
+		if e.closed {
+			return e.report(misuse("the engine is closed"))
+		}
+		fault = e.machine.Run(ctx, run)
+	default:
+		back, _ := ctx.Value(callbackKey{e}).(*callback)
+		if back == nil || !back.turn.TryLock() {
+			return e.report(errBusy())
+		}
+		defer back.turn.Unlock()
+		if from = back.from; from == fromHost {
+			return e.report(errBusy())
+		}
+		fault = back.thread.Reenter(ctx, run)
+	}
+	if fault != nil {
+		failure = faulted(fault)
+	}
+	return e.report(failure)
+}
+
+// between is enter for what can only be done while no script is running.
+func (e *Engine) between(ctx context.Context, what string, do func(*rt.Thread) *Failure) error {
+	return e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		if from != fromHost {
+			return errRunning(what)
+		}
+		return do(t)
+	})
+}
+
+func errRunning(what string) *Failure {
+	return misuse("a host function cannot %s while the script that called it is running", what).
+		hint("do it once the current call has returned")
+}
+
+// callbackKey finds the callback of one engine, which may be hosting another.
+type callbackKey struct{ engine *Engine }
+
+// callback is the context that a host function is handed. It admits calls back into the engine,
+// one at a time, until that function returns.
+type callback struct {
+	context.Context
+	key    callbackKey
+	thread *rt.Thread
+
+	turn sync.Mutex
+	from caller // fromHost while no host function is running
+}
+
+// Value returns the callback itself for its key.
+func (c *callback) Value(key any) any {
+	if key == any(c.key) {
+		return c
+	}
+	return c.Context.Value(key)
+}
+
+// openCallback returns the context for a host function that t is about to call.
+// It reuses the thread's last one, so that a steady tick allocates nothing.
+func (e *Engine) openCallback(t *rt.Thread, from caller) *callback {
+	e.lock.Lock()
+	c := e.callbacks[t]
+	if c == nil || !sameContext(c.Context, t.Context()) {
+		if e.callbacks == nil {
+			e.callbacks = map[*rt.Thread]*callback{}
+		}
+		c = &callback{Context: t.Context(), key: callbackKey{e}, thread: t}
+		e.callbacks[t] = c
+	}
+	e.lock.Unlock()
+	c.admit(from)
+	return c
+}
+
+// admit waits for any call that is under way, and says whose calls are let in from now on.
+func (c *callback) admit(from caller) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.from = from
+}
+
+// sameContext compares identity, since == panics on a context that is not comparable.
+func sameContext(a, b context.Context) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
+}

@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/expand"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/syntax"
+)
+
+// host is what the Go program has registered.
+type host struct {
+	prelude []*syntax.Form
+	// names says what each registered name is: "function", "component" and so on.
+	names   map[string]string
+	structs map[string]*hostStruct
+	funcs   map[string]*hostFunc
+}
+
+// hostStruct is a Go struct that scripts know by name.
+type hostStruct struct {
+	layout *data.Type
+	form   *syntax.Form
+	// These are set for a component, resource or event.
+	goType reflect.Type
+	role   core.Role
+}
+
+func (h host) clone() host {
+	return host{slices.Clone(h.prelude), maps.Clone(h.names), maps.Clone(h.structs), maps.Clone(h.funcs)}
+}
+
+// register adds a name to the host, by way of add. If a program is loaded, it must agree.
+func (e *Engine) register(kind, name string, add func(*host) error, then func()) error {
+	return e.between(background, "register "+name, func(t *rt.Thread) (failure *Failure) {
+		if other := e.host.names[name]; other != "" {
+			return misuse("%s is registered twice: it is already the name of a %s", name, other)
+		}
+		if !isName(name) || strings.ContainsAny(name, "/%") {
+			return misuse("%q cannot name a %s: a script could not write it as one symbol", name, kind)
+		}
+		if e.host.names == nil {
+			e.host = host{names: map[string]string{}, structs: map[string]*hostStruct{}, funcs: map[string]*hostFunc{}}
+		}
+		before, done := e.host.clone(), false
+		defer func() {
+			if !done {
+				e.host = before
+			}
+		}()
+		if err := add(&e.host); err != nil {
+			return misuse("cannot register the %s %s: %v", kind, name, err).because(err)
+		}
+		e.host.names[name] = kind
+		if failure = e.rebind(t, name); failure == nil {
+			done = true
+			then()
+		}
+		return failure
+	})
+}
+
+func (e *Engine) rebind(t *rt.Thread, name string) *Failure {
+	if e.program == nil {
+		return nil
+	}
+	d := e.newDraft(rebinding)
+	d.rebound = name
+	next, failure := e.compile(t.Context(), d)
+	if failure == nil {
+		_, failure = e.install(t, d, next)
+	}
+	return failure
+}
+
+func isName(text string) bool {
+	forms, errs := syntax.ReadLibrary(expand.PreludeModule, text)
+	return !errs.HasErrors() && len(forms) == 1 && forms[0].Is(text) && !strings.HasPrefix(text, "^") && !strings.HasSuffix(text, ":")
+}
+
+// define adds definitions to the prelude, and returns the first.
+func (h *host) define(format string, args ...any) (*syntax.Form, error) {
+	forms, errs := syntax.ReadLibrary(expand.PreludeModule, fmt.Sprintf(format, args...))
+	if errs.HasErrors() {
+		return nil, fmt.Errorf("scripts could not read its definition: %s", errs[0].Message)
+	}
+	h.prelude = append(h.prelude, forms...)
+	return forms[0], nil
+}
+
+// RegisterType makes a Go struct a component, a resource or an event.
+func (e *Engine) RegisterType(goType reflect.Type, role core.Role) error {
+	name := goType.Name()
+	if goType.Kind() != reflect.Struct || name == "" {
+		return e.report(misuse("cannot register %v: a %s must be a named struct", goType, role))
+	}
+	return e.register(role.String(), name, func(h *host) error {
+		layout, err := data.TypeOfGo(goType)
+		if err == nil {
+			err = h.declare(layout)
+		}
+		if err != nil {
+			return err
+		}
+		s := *h.structs[name]
+		h.prelude = slices.DeleteFunc(h.prelude, func(f *syntax.Form) bool { return f == s.form })
+		s.goType, s.role, h.structs[name] = goType, role, &s
+		s.form, err = h.define("(def%s %s [%s])", role, name, fieldsText(layout))
+		return err
+	}, func() {
+		registry := e.machine.Registry
+		key, declared := registry.Lookup(name)
+		if !declared || e.program == nil {
+			key = registry.Define(name, role, e.host.structs[name].layout)
+		}
+		registry.Bind(goType, key)
+		e.bridge.Register(name, goType)
+	})
+}
+
+// declare adds a defstruct to the prelude for each struct in t.
+func (h *host) declare(t *data.Type) error {
+	if t == nil {
+		return nil
+	}
+	if t.Kind != data.KindStruct {
+		if err := h.declare(t.Key); err != nil {
+			return err
+		}
+		return h.declareElement(t)
+	}
+	if known := h.structs[t.Name]; known != nil {
+		if fieldsText(known.layout) != fieldsText(t) {
+			return fmt.Errorf("two different Go types are called %s", t.Name)
+		}
+		return nil
+	}
+	if !isName(t.Name) || h.names[t.Name] != "" {
+		return fmt.Errorf("the struct %s cannot be known to scripts by that name", t.Name)
+	}
+	s := &hostStruct{layout: t}
+	h.structs[t.Name] = s
+	for _, field := range t.Fields {
+		if !isName(field.Name) {
+			return fmt.Errorf("%s: a script could not write the field name %q as one symbol", t.Name, field.Name)
+		}
+		if err := h.declare(field.Type); err != nil {
+			return err
+		}
+	}
+	var err error
+	s.form, err = h.define("(defstruct %s [%s])", t.Name, fieldsText(t))
+	return err
+}
+
+// declareElement refuses a collection that holds itself with no struct between, which no script can write.
+func (h *host) declareElement(t *data.Type) error {
+	seen := map[*data.Type]bool{}
+	for elem := t; elem != nil; elem = elem.Elem {
+		if seen[elem] {
+			return fmt.Errorf("a slice or map that holds itself must do so through a struct")
+		}
+		seen[elem] = true
+	}
+	return h.declare(t.Elem)
+}
+
+func fieldsText(t *data.Type) string {
+	fields := make([]string, len(t.Fields))
+	for i, field := range t.Fields {
+		fields[i] = field.Name + " : " + field.Type.String()
+	}
+	return strings.Join(fields, " ")
+}
+
+// bind marks the externs that the host supplies, and fails where the script and the host disagree.
+func (h *host) bind(p *ir.Program, bridge *data.Bridge) *Failure {
+	var errs diag.List
+	for name, fn := range p.Named {
+		if supplied := h.funcs[name[strings.LastIndex(name, "/")+1:]]; supplied != nil && fn.Extern {
+			if err := supplied.agrees(fn, bridge); err != nil {
+				errs.Errorf(userSpan(fn.Span), diag.HostMisuse, "%s does not agree with the host's function: %v", supplied.name, err)
+			}
+			if fn.Host = ir.HostImpure; supplied.pure {
+				fn.Host = ir.HostPure
+			}
+		}
+	}
+	keys := map[string]*ir.Key{}
+	for _, key := range p.Keys[1:] {
+		keys[key.Name] = key
+	}
+	for _, def := range p.Types {
+		if s := h.structs[def.Type.Decl.Name]; s != nil && s.goType != nil {
+			s.agrees(def, keys[def.Type.Decl.Name], bridge, &errs)
+		}
+	}
+	return rejected(background, errs.Sorted())
+}
+
+func (s *hostStruct) agrees(def *ir.TypeDef, key *ir.Key, bridge *data.Bridge, errs *diag.List) {
+	name, at := s.layout.Name, userSpan(def.Span)
+	if key == nil || rt.RoleOf(key) != s.role {
+		errs.Errorf(at, diag.HostMisuse, "the host registered %s as a %s, but the script does not declare it as one", name, s.role).
+			Hint("declare it once, with def%s, or leave it to the host", s.role)
+	} else if _, err := bridge.Codec(s.goType, key.Type.Layout()); err != nil {
+		errs.Errorf(at, diag.HostMisuse, "the fields of %s do not agree with the host's: %v", name, err).
+			Hint("the host has [%s]", fieldsText(s.layout))
+	}
+}
+
+func userSpan(span diag.Span) diag.Span {
+	if !span.InUserCode() {
+		return diag.Span{}
+	}
+	return span
+}

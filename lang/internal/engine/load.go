@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// Load adds a file to the program, and runs its top level.
+func (e *Engine) Load(ctx context.Context, name, text string) error {
+	return e.between(ctx, "load a file", func(t *rt.Thread) *Failure { return e.loadFile(t, loading, name, text) })
+}
+
+// Reload replaces a file's definitions, or changes nothing.
+func (e *Engine) Reload(ctx context.Context, name, text string) error {
+	return e.between(ctx, "reload a file", func(t *rt.Thread) *Failure { return e.loadFile(t, reloading, name, text) })
+}
+
+func (e *Engine) loadFile(t *rt.Thread, mode mode, name, text string) *Failure {
+	d, next, failure := e.compileFile(t.Context(), mode, name, text)
+	if failure == nil {
+		_, failure = e.install(t, d, next)
+	}
+	return failure
+}
+
+func (e *Engine) compileFile(ctx context.Context, mode mode, name, text string) (*draft, *program, *Failure) {
+	d, failure := e.fileDraft(ctx, mode, name, text)
+	if failure != nil {
+		return nil, nil, failure
+	}
+	next, failure := e.compile(ctx, d)
+	return d, next, failure
+}
+
+func (e *Engine) compileEntry(ctx context.Context, name, text string) (*draft, *program, *Failure) {
+	d, failure := e.entryDraft(ctx, name, text)
+	if failure != nil {
+		return nil, nil, failure
+	}
+	next, failure := e.compile(ctx, d)
+	return d, next, failure
+}
+
+// Eval runs forms in the scope of the program, and returns the last one's value as a Go value.
+func (e *Engine) Eval(ctx context.Context, text string) (result any, err error) {
+	err = e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		value, failure := e.evaluate(t, from, "<eval>", text)
+		if failure == nil {
+			result, failure = e.export(t, value.static.Layout(), value.value)
+		}
+		return failure
+	})
+	return result, err
+}
+
+// Show is Eval for the REPL: it returns the value as it prints, or "" for nil, and keeps it as *1.
+func (e *Engine) Show(ctx context.Context, name, text string) (shown string, err error) {
+	err = e.between(ctx, "use the REPL", func(t *rt.Thread) *Failure {
+		value, failure := e.evaluate(t, fromHost, name, text)
+		if failure != nil || value.static.Layout().Kind == data.KindNil {
+			return failure
+		}
+		shown = string(data.AppendValue(nil, value.static.Layout(), value.value, t))
+		if !holdsKind(value.static, types.KindGeneric, types.KindWriteCap) {
+			value.value.Share()
+			e.last = value
+		}
+		return nil
+	})
+	return shown, err
+}
+
+func (e *Engine) evaluate(t *rt.Thread, from caller, name, text string) (*heldValue, *Failure) {
+	if from == fromPure {
+		return nil, misuse("a pure host function cannot call Eval").hint("register it without lang.Pure")
+	}
+	d, next, failure := e.compileEntry(t.Context(), name, text)
+	if failure != nil {
+		return nil, failure
+	}
+	var value data.Value
+	switch {
+	case d.addsNothing(next) && e.shareCells(d, next):
+		e.warn(d.newWarnings(next))
+		value = runExpressions(t, next)
+	case from != fromHost:
+		return nil, errRunning("change definitions")
+	default:
+		value, failure = e.install(t, d, next)
+	}
+	if next.result == nil {
+		return &heldValue{static: types.Nil}, failure
+	}
+	return &heldValue{next.result.Func.Result, value}, failure
+}
+
+// shareCells lets a program that only adds code run beside the live one, on the same globals.
+// It reports false if the code has settled a global's type, or names a key or global that is new.
+func (e *Engine) shareCells(d *draft, p *program) bool {
+	if e.program == nil || len(p.Keys) != len(e.program.Keys) {
+		return false
+	}
+	for _, g := range p.Globals {
+		before, cell := e.program.value(g.Name)
+		switch held := d.held[g.Name]; {
+		case held != nil && held.static.String() == g.Type.String():
+			cell = &rt.Cell{Value: held.value, Set: true}
+		case before == nil || before.Type.String() != g.Type.String():
+			return false
+		}
+		p.cells[g.ID] = cell
+	}
+	trackRemovals(e.machine, p.Program)
+	return true
+}
+
+func runExpressions(t *rt.Thread, p *program) (last data.Value) {
+	for _, step := range p.Steps {
+		if step.Global == nil && step.Module == "" {
+			last = p.code.RunStep(t, step)
+		}
+	}
+	return last
+}
+
+// noteOrigin records whether a def that has just run took its value from a world or a random draw.
+func (e *Engine) noteOrigin(step *ir.Step) {
+	if step.Global == nil {
+		return
+	}
+	needs := &step.Func.Needs
+	worldly := needs.Effects&(ir.ReadsWorld|ir.ChangesWorld|ir.Draws|ir.CallsUnknown) != 0
+	for _, read := range needs.ReadsGlobals {
+		worldly = worldly || read.Mut || e.worldly[read.Name]
+	}
+	e.worldly[step.Global.Name] = worldly
+}

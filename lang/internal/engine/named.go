@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/ecs"
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// components returns the keys of all components, in order of declaration.
+func (e *Engine) components() []*core.Key {
+	return slices.DeleteFunc(slices.Clone(e.machine.Registry.Keys()), func(k *core.Key) bool { return k.Role != core.Component })
+}
+
+func (e *Engine) componentStore(name string) (*core.Store, *Failure) {
+	if key, ok := e.machine.Registry.Lookup(name); ok && key.Role == core.Component {
+		return e.machine.World.Core.Store(key.ID), nil
+	}
+	failure := failf(diag.Unbound, "there is no component named %s", name)
+	failure.Diagnostics[0].Suggest(name, slices.Values(keyNames(e.components())))
+	return nil, failure
+}
+
+func keyNames(keys []*core.Key) []string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.Name
+	}
+	return names
+}
+
+// Get returns an entity's component as a Go value, and whether it has one.
+func (e *Engine) Get(entity ecs.Entity, component string) (result any, found bool, err error) {
+	err = e.enter(background, func(t *rt.Thread, _ caller) *Failure {
+		store, failure := e.componentStore(component)
+		if failure != nil {
+			return failure
+		}
+		value := data.NewValue(store.Type)
+		if found = e.machine.World.Core.Alive(core.Entity(entity)) && store.Get(entity.Slot(), value); found {
+			result, failure = e.export(t, store.Type, value)
+		}
+		return failure
+	})
+	return result, found, err
+}
+
+// Set adds a component to an entity, or replaces it.
+func (e *Engine) Set(entity ecs.Entity, component string, goValue any) error {
+	return e.enter(background, func(t *rt.Thread, _ caller) *Failure {
+		store, failure := e.componentStore(component)
+		if failure != nil {
+			return failure
+		}
+		if !e.machine.World.Core.Alive(core.Entity(entity)) {
+			return misuse("cannot set %s on %v: %v", component, entity, ecs.ErrDead).because(ecs.ErrDead)
+		}
+		value := data.NewValue(store.Type)
+		if err := e.bridge.Import(goValue, store.Type, value, t); err != nil {
+			return failf(diag.TypeMismatch, "cannot set %s: %v", component, err).because(err)
+		}
+		store.Put(entity.Slot(), value)
+		return nil
+	})
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/sched"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
+)
+
+// difference is how the next program differs from the live one. It decides which defs run.
+type difference struct {
+	old, next *program
+	mode      mode
+	// given are the names that the user has just defined, other than by a reload.
+	given map[string]bool
+	// functions are those that were changed or removed, by bare and by qualified name.
+	functions map[string]bool
+	// reshaped says that a type was changed or removed, so no code of the old program may run again.
+	reshaped bool
+	// changed are the defs that have been found to get a different value.
+	changed map[*ir.Global]bool
+	// outdating are those of them that old code would not see, or that hold code themselves.
+	outdating map[*ir.Global]bool
+	warnings  diag.List
+}
+
+func newDifference(old, next *program, d *draft) *difference {
+	diff := &difference{
+		old: old, next: next, mode: d.mode, functions: map[string]bool{},
+		changed: map[*ir.Global]bool{}, outdating: map[*ir.Global]bool{},
+	}
+	if d.mode != reloading {
+		diff.given = d.defined(next)
+	}
+	if d.rebound != "" {
+		diff.functions[d.rebound] = true
+	}
+	if old != nil {
+		diff.compareDefinitions()
+	}
+	return diff
+}
+
+func (diff *difference) compareDefinitions() {
+	now := definitionsOf(diff.next.expanded.Program)
+	for name, before := range definitionsOf(diff.old.expanded.Program) {
+		after := now[name]
+		if after != nil && after.Text == before.Text {
+			continue
+		}
+		switch before.Decl.(type) {
+		case *ast.Struct, *ast.Enum, *ast.Opaque, *ast.World:
+			diff.reshaped = true
+		case *ast.Func:
+			if after != nil || !before.Module.Library {
+				diff.functions[name], diff.functions[before.Name] = true, true
+			}
+		}
+	}
+	roles := map[string]ir.Role{}
+	for _, key := range diff.next.Keys {
+		roles[key.Name] = key.Role
+	}
+	for _, key := range diff.old.Keys {
+		if role, kept := roles[key.Name]; key.Role != ir.RoleMarker && (!kept || role != key.Role) {
+			diff.reshaped = true
+		}
+	}
+}
+
+// runs reports whether a def is to be evaluated. It must be asked of the steps in order.
+func (diff *difference) runs(step *ir.Step) bool {
+	g := step.Global
+	before, cell := diff.old.value(g.Name)
+	switch {
+	case before == nil, diff.given[g.Name]:
+		return diff.change(g)
+	case !cell.Set:
+		return diff.mode.readsFile() && diff.change(g)
+	case step.Func.Needs.Effects&ir.ChangesWorld != 0:
+		if before.Text != g.Text {
+			diff.warnings.Warnf(g.Span, diag.DefNotRerun, "%s was not run again, because it changes the world; it keeps its value", g.Name).
+				Hint("start the program again, or enter the def at the REPL")
+		}
+		return false
+	case before.Text != g.Text, diff.mode == reloading && diff.readsChanged(step):
+		return diff.change(g)
+	case g.Type.Kind == types.KindStage && diff.keepsStage(sched.AsStage(cell.Value.Refs[0])):
+		return false
+	case !holdsCode(g.Type):
+		return step.Hoisted
+	case diff.reshaped || diff.namesOutdated(step.Func):
+		diff.outdating[g] = true
+		return true
+	default:
+		return step.Hoisted || diff.mode == reloading
+	}
+}
+
+func (diff *difference) change(g *ir.Global) bool {
+	before, _ := diff.old.value(g.Name)
+	diff.changed[g] = true
+	diff.outdating[g] = before != nil && (holdsCode(g.Type) || before.Type.String() != g.Type.String())
+	return true
+}
+
+// readsChanged reports whether a def is computed from one that changed. A stage finds its systems by name.
+func (diff *difference) readsChanged(step *ir.Step) bool {
+	return slices.ContainsFunc(step.Func.Needs.ReadsGlobals, func(read *ir.Global) bool {
+		return diff.changed[read] && (step.Global.Type.Kind != types.KindStage || read.Type.Kind != types.KindSystem)
+	})
+}
+
+// keepsStage reports whether a stage must stay as it is, because systems were added to it by hand.
+func (diff *difference) keepsStage(stage *sched.Stage) bool {
+	return stage != nil && stage.Edited && (!diff.reshaped || stage.AllNamed(diff.next.hasSystem))
+}
+
+func (p *program) hasSystem(name string) bool {
+	return p.globals[name] != nil && p.globals[name].Type.Kind == types.KindSystem
+}
+
+// namesOutdated reports whether fn leads to a function or a global that code made earlier would get wrong.
+func (diff *difference) namesOutdated(fn *ir.Func) bool {
+	if len(diff.functions) == 0 && len(diff.outdating) == 0 {
+		return false
+	}
+	found, seen, pending := false, map[*ir.Func]bool{}, []*ir.Func{fn}
+	follow := func(next *ir.Func) {
+		if next != nil && !seen[next] {
+			seen[next], pending = true, append(pending, next)
+			found = found || diff.functions[next.Name]
+		}
+	}
+	for ; len(pending) > 0 && !found; pending = pending[1:] {
+		if pending[0].Body == nil {
+			continue
+		}
+		ir.Walk(pending[0].Body, func(e ir.Expr) bool {
+			switch e := e.(type) {
+			case *ir.Call:
+				follow(e.Func)
+			case *ir.Lambda:
+				follow(e.Func)
+			case *ir.Erase:
+				follow(e.Func)
+			case *ir.MakeSystem:
+				follow(e.System.Run)
+			case *ir.GlobalRef:
+				found = found || diff.outdating[e.Global]
+			}
+			return !found
+		})
+	}
+	return found
+}

@@ -1,0 +1,292 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/builtin"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+	"github.com/ecslisp/ecslisp/lang/internal/rt"
+)
+
+// transaction installs a checked program in place of the live one, or changes nothing.
+type transaction struct {
+	*difference
+	engine   *Engine
+	thread   *rt.Thread
+	draft    *draft
+	migrator *data.Migrator
+
+	steps     []*ir.Step // those that are to run
+	running   map[*ir.Global]bool
+	migration *core.Migration
+	undo      []func()
+}
+
+// install makes next the live program, runs what must run, and returns the value of its result.
+func (e *Engine) install(t *rt.Thread, d *draft, next *program) (data.Value, *Failure) {
+	tx := &transaction{
+		difference: newDifference(e.program, next, d),
+		engine:     e, thread: t, draft: d, migrator: data.NewMigrator(t), running: map[*ir.Global]bool{},
+	}
+	tx.chooseSteps()
+	tx.computeDefaults()
+	if failure := tx.fillCells(); failure != nil {
+		return data.Value{}, failure
+	}
+	if failure := tx.prepareMigration(); failure != nil {
+		return data.Value{}, failure
+	}
+	if failure := tx.prepareUndo(); failure != nil {
+		return data.Value{}, failure
+	}
+	e.warn(tx.newWarnings())
+	tx.swap()
+	return tx.runSteps()
+}
+
+func (tx *transaction) chooseSteps() {
+	loaded := map[string]bool{"": tx.mode == reloading}
+	if tx.old != nil {
+		for _, module := range tx.old.expanded.Program.Modules {
+			loaded[module.Name] = loaded[module.Name] || module.Name != ""
+		}
+	}
+	for _, step := range tx.next.Steps {
+		switch {
+		case step.Global == nil && !loaded[step.Module]:
+			tx.steps = append(tx.steps, step)
+		case step.Global != nil && tx.runs(step):
+			tx.steps, tx.running[step.Global] = append(tx.steps, step), true
+		}
+	}
+}
+
+// computeDefaults gives each struct's layout the value that a new resource or field starts with.
+func (tx *transaction) computeDefaults() {
+	for _, def := range tx.next.Types {
+		if def.Default != nil {
+			layout := def.Type.Layout()
+			value := data.NewValue(layout)
+			tx.thread.RunForm(tx.next.code.Function(def.Default), value)
+			value.Share()
+			layout.Default = value
+		}
+	}
+}
+
+// fillCells gives each global its old cell if that still fits, and otherwise a new one.
+func (tx *transaction) fillCells() *Failure {
+	stepOf := map[*ir.Global]*ir.Step{}
+	for _, step := range tx.next.Steps {
+		stepOf[step.Global] = step
+	}
+	for _, g := range tx.next.Globals {
+		cell, err := tx.cellFor(g)
+		step := stepOf[g]
+		if err != nil && step != nil && tx.becameAnotherType(step) {
+			cell, err = rt.NewCell(g.Type.Layout()), nil
+			tx.alsoRun(step)
+		}
+		if err != nil {
+			return failf(diag.ReloadRefused, "the value of %s cannot be kept: %v", g.Name, err).at(g.Span).
+				hint("nothing was changed; to start %s afresh, change its def in the same edit", g.Name)
+		}
+		tx.next.cells[g.ID] = cell
+	}
+	return nil
+}
+
+func (tx *transaction) cellFor(g *ir.Global) (*rt.Cell, error) {
+	if held := tx.draft.held[g.Name]; held != nil {
+		held.value.Share()
+		return tx.carried(held, g, nil)
+	}
+	before, cell := tx.old.value(g.Name)
+	if before == nil || !cell.Set {
+		return rt.NewCell(g.Type.Layout()), nil
+	}
+	if tx.running[g] && holdsCode(g.Type) && tx.reshaped {
+		return rt.NewCell(g.Type.Layout()), nil
+	}
+	carried, err := tx.carried(&heldValue{before.Type, cell.Value}, g, cell)
+	if err != nil && tx.running[g] {
+		return rt.NewCell(g.Type.Layout()), nil
+	}
+	return carried, err
+}
+
+// becameAnotherType reports whether a def's form now gives a wholly different type, and can run again.
+func (tx *transaction) becameAnotherType(step *ir.Step) bool {
+	before, _ := tx.old.value(step.Global.Name)
+	return before != nil && before.Type.String() != step.Global.Type.String() && step.Func.Needs.Effects&ir.ChangesWorld == 0
+}
+
+func (tx *transaction) alsoRun(step *ir.Step) {
+	chosen := map[*ir.Step]bool{step: true}
+	for _, s := range tx.steps {
+		chosen[s] = true
+	}
+	tx.running[step.Global] = true
+	tx.steps = slices.DeleteFunc(slices.Clone(tx.next.Steps), func(s *ir.Step) bool { return !chosen[s] })
+}
+
+func (tx *transaction) prepareMigration() *Failure {
+	registry := tx.engine.machine.Registry
+	var definitions []core.Definition
+	declared := map[string]bool{}
+	for _, key := range tx.next.Keys[1:] {
+		declared[key.Name] = true
+		definitions = append(definitions, core.Definition{Name: key.Name, Role: rt.RoleOf(key), Type: key.Type.Layout()})
+	}
+	for _, key := range registry.Keys() {
+		if key.Role != core.Marker && !declared[key.Name] {
+			definitions = append(definitions, core.Definition{Name: key.Name, Role: core.Marker})
+		}
+	}
+	var err error
+	if tx.migration, err = registry.Migrate(definitions, registry.Worlds(), tx.migrator); err != nil {
+		return failf(diag.ReloadRefused, "%v", err).at(tx.firstChangedType()).
+			hint("nothing was changed; a field may be added, dropped or turned from int to float, so give the new one another name")
+	}
+	for _, name := range tx.migration.Dropped {
+		tx.warnings.Warnf(diag.Span{}, diag.DataDropped, "%s is no longer declared, so its data is dropped", name)
+	}
+	return nil
+}
+
+// firstChangedType returns where to report a type that cannot be migrated.
+func (tx *transaction) firstChangedType() diag.Span {
+	if tx.old == nil {
+		return diag.Span{}
+	}
+	before := map[string]*data.Type{}
+	for _, def := range tx.old.Types {
+		before[def.Type.Decl.Module+"/"+def.Type.Decl.Name] = def.Type.Layout()
+	}
+	var changed diag.Span
+	for _, def := range tx.next.Types {
+		if old := before[def.Type.Decl.Module+"/"+def.Type.Decl.Name]; old != nil {
+			plan, err := tx.migrator.Plan(old, def.Type.Layout())
+			if err != nil {
+				return def.Span
+			}
+			if plan.Changes() && changed.Source == nil {
+				changed = def.Span
+			}
+		}
+	}
+	return changed
+}
+
+// prepareUndo saves what the defs that are about to run could change.
+func (tx *transaction) prepareUndo() *Failure {
+	if tx.mode == loading {
+		return nil
+	}
+	e, changesWorld := tx.engine, false
+	for _, step := range tx.steps {
+		if step.Global == nil && tx.mode != reloading {
+			continue
+		}
+		changesWorld = changesWorld || step.Func.Needs.Effects&ir.ChangesWorld != 0
+		tx.saveCells(step.Func.Needs.WritesGlobals...)
+		if step.Global != nil {
+			tx.saveCells(step.Global)
+		}
+	}
+	if changesWorld && (tx.mode == reloading || tx.reshaped) {
+		file, err := e.machine.World.Core.Save(nil, tx.thread)
+		if err != nil {
+			return failf(diag.ReloadRefused, "the world cannot be saved before the new defs change it: %v", err)
+		}
+		tx.undo = append(tx.undo, func() {
+			if saved, err := e.machine.Registry.ReadSnapshot(file, nil); err == nil {
+				saved.Restore(e.machine.World.Core)
+			}
+		})
+	}
+	session, last, worldly, cells, rand := e.session, e.last, maps.Clone(e.worldly), e.machine.Globals, e.machine.Registry.Outside.Rand
+	tx.undo = append(tx.undo, e.roster.Checkpoint(), tx.migration.Rollback, func() {
+		e.program, e.session, e.last, e.worldly = tx.old, session, last, worldly
+		e.machine.Globals, e.machine.Registry.Outside.Rand = cells, rand
+	})
+	return nil
+}
+
+func (tx *transaction) saveCells(globals ...*ir.Global) {
+	for _, g := range globals {
+		if cell := tx.next.cells[g.ID]; cell.Set {
+			saved := data.NewValue(g.Type.Layout())
+			saved.Set(cell.Value)
+			saved.Share()
+			tx.undo = append(tx.undo, func() { cell.Value.Set(saved) })
+		}
+	}
+}
+
+// newWarnings leaves out what was said when the forms were first given.
+func (tx *transaction) newWarnings() diag.List {
+	return append(tx.draft.newWarnings(tx.next), tx.warnings...)
+}
+
+func (d *draft) newWarnings(p *program) diag.List {
+	return slices.DeleteFunc(slices.Clone(p.warnings), func(w *diag.Diagnostic) bool {
+		return !d.mode.readsFile() && w.Span.Source != d.source
+	})
+}
+
+func (tx *transaction) swap() {
+	e := tx.engine
+	tx.migration.Commit()
+	trackRemovals(e.machine, tx.next.Program)
+	e.program, e.session = tx.next, tx.draft.settled(tx.next)
+	e.machine.Globals = make(map[string]*rt.Cell, len(tx.next.Globals))
+	for _, g := range tx.next.Globals {
+		e.machine.Globals[g.Name] = tx.next.cells[g.ID]
+	}
+	maps.DeleteFunc(e.worldly, func(name string, _ bool) bool { return tx.next.globals[name] == nil })
+	e.roster.Retain(tx.next.hasSystem)
+	if tx.mode == reloading {
+		e.roster.Renumber()
+	}
+	if tx.reshaped {
+		e.last = nil
+	}
+}
+
+func trackRemovals(m *rt.Machine, p *ir.Program) {
+	visit := func(e ir.Expr) bool {
+		if call, ok := e.(*ir.Intrinsic); ok && call.Builtin.Name == builtin.Removed && len(call.Keys) > 0 {
+			m.Registry.TrackRemovals(m.KeyID(call.Keys[0]))
+		}
+		return true
+	}
+	for _, fn := range p.Funcs {
+		if fn.Body != nil && fn.Needs.Effects&ir.MovesCursor != 0 {
+			ir.Walk(fn.Body, visit)
+		}
+	}
+}
+
+// runSteps runs the chosen steps. A failure undoes the transaction unless every def has run;
+// but a file that is loaded stays as far as it got.
+func (tx *transaction) runSteps() (result data.Value, _ *Failure) {
+	for i, step := range tx.steps {
+		fault := tx.thread.Try(func(t *rt.Thread) { result = tx.next.code.RunStep(t, step) })
+		if fault == nil {
+			tx.engine.noteOrigin(step)
+			continue
+		}
+		if tx.mode == reloading || slices.ContainsFunc(tx.steps[i:], func(s *ir.Step) bool { return s.Global != nil }) {
+			for _, undo := range slices.Backward(tx.undo) {
+				undo()
+			}
+		}
+		return data.Value{}, faulted(fault)
+	}
+	return result, nil
+}
