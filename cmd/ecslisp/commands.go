@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
+)
+
+// command is a subcommand: how it is written, and what it does.
+type command struct {
+	name, operands string
+	summary        string
+	// least and most bound the number of operands.
+	least, most int
+	// takesArgs says that what follows "--" is for the script. Otherwise it is more operands.
+	takesArgs bool
+	flags     func(*invocation) []flag
+	do        func(*invocation, context.Context) error
+}
+
+func commands() []command {
+	const many = math.MaxInt
+	return []command{
+		{"run", "FILE", "run a script's top level, then its main, then --ticks ticks of update", 0, 1, true, runFlags, (*invocation).run},
+		{"repl", "[FILE]", "read, evaluate and print, after loading FILE", 0, 1, true, engineFlags, (*invocation).repl},
+		{"check", "FILE...", "report errors and warnings without running anything", 1, many, false, checkFlags, (*invocation).check},
+		{"expand", "FILE", "print the program after macro expansion", 1, 1, false, expandFlags, (*invocation).expand},
+		{"plan", "FILE", "show each stage's waves, and which loops are batched", 1, 1, false, planFlags, (*invocation).plan},
+		{"test", "[PATH...]", "run each deftest on a fresh program, world and seed", 0, many, true, testFlags, (*invocation).test},
+		{"fmt", "PATH...", "indent scripts, keeping comments and line breaks", 1, many, false, formatFlags, (*invocation).format},
+		{"doc", "NAME...", "explain a builtin, a form, a macro or an error code", 1, many, false, noFlags, (*invocation).doc},
+		{"version", "", "print the version", 0, 0, false, noFlags, (*invocation).version},
+		{"help", "[COMMAND]", "describe a command and its flags", 0, 1, false, noFlags, (*invocation).help},
+	}
+}
+
+func findCommand(name string) (command, bool) {
+	all := commands()
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return command{}, false
+}
+
+// invocation is one command line, parsed, and the console that it acts on.
+type invocation struct {
+	options
+	operands []string
+	// given lists the flags that were written.
+	given   []string
+	console *console.Console
+}
+
+func dispatch(ctx context.Context, con *console.Console, args []string) error {
+	cmd, args, named := chooseCommand(args)
+	in := &invocation{console: con}
+	err := in.parse(cmd, args)
+	switch {
+	case errors.Is(err, errHelp) && named:
+		return in.describe(cmd)
+	case errors.Is(err, errHelp):
+		return in.overview()
+	case err != nil:
+		return err
+	case !named && len(in.operands) == 0 && !in.has("-e"):
+		cmd, _ = findCommand("repl")
+		in = &invocation{console: con}
+		if in.parse(cmd, args) != nil {
+			return usagef("%s needs a file to run (see ecslisp --help)", strings.Join(args, " "))
+		}
+	case !named && len(in.operands) > 0 && isMistypedCommand(in.operands[0]):
+		return usagef("there is no command or file named %s (see ecslisp --help)", in.operands[0])
+	}
+	if err := in.countOperands(cmd); err != nil {
+		return err
+	}
+	return in.perform(ctx, cmd)
+}
+
+// chooseCommand takes the subcommand out of args. Without one, it is run.
+func chooseCommand(args []string) (cmd command, rest []string, named bool) {
+	run, _ := findCommand("run")
+	if len(args) > 0 && args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
+	flags := run.flags(&invocation{})
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		if cmd, ok := findCommand(args[i]); ok {
+			return cmd, slices.Concat(args[:i], args[i+1:]), true
+		}
+		if !isFlag(args[i]) {
+			break
+		}
+		if f, ok := findFlag(flags, args[i]); ok && f.value != "" {
+			i++
+		}
+	}
+	return run, args, false
+}
+
+func isMistypedCommand(word string) bool {
+	_, err := os.Lstat(word)
+	return err != nil && !strings.ContainsAny(word, `-./\`)
+}
+
+func (in *invocation) countOperands(cmd command) error {
+	switch n := len(in.operands); {
+	case n < cmd.least:
+		return usagef("%s needs %s (see ecslisp %[1]s --help)", cmd.name, cmd.operands)
+	case n > cmd.most && cmd.takesArgs:
+		return usagef("%s takes one file; put -- before %s to pass it to the script", cmd.name, in.operands[cmd.most])
+	case n > cmd.most:
+		return usagef("%s does not take %s (see ecslisp %[1]s --help)", cmd.name, in.operands[cmd.most])
+	}
+	return nil
+}
+
+// perform runs cmd, and turns the end of its context into the reason for it.
+func (in *invocation) perform(ctx context.Context, cmd command) error {
+	// The REPL has its own use for Ctrl-C. It and test apply --timeout to each entry or test.
+	if cmd.name != "repl" {
+		var release func()
+		ctx, release = console.OnInterrupt(ctx)
+		defer release()
+	}
+	if cmd.name != "repl" && cmd.name != "test" {
+		var release func()
+		ctx, release = host.Within(ctx, in.timeout)
+		defer release()
+	}
+	return host.Explain(ctx, cmd.do(in, ctx))
+}
+
+// open reads a script, and makes an engine whose imports come from beside it.
+func (in *invocation) open(ctx context.Context, path string) (*host.Host, script.File, error) {
+	file, err := script.Read(ctx, path, in.console.In())
+	if err != nil {
+		return nil, file, err
+	}
+	return in.hostFor(file), file, nil
+}
+
+func (in *invocation) hostFor(file script.File) *host.Host {
+	config := in.config
+	config.Options.FS = file.Imports
+	return host.New(in.console, config)
+}
+
+// printText writes text to standard output as whole lines, unless err says that there is none.
+func (in *invocation) printText(text string, err error) error {
+	if err == nil && text != "" {
+		fmt.Fprintln(in.console.Out, strings.TrimSuffix(text, "\n"))
+	}
+	return err
+}

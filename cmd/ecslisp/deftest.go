@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+// tester runs the deftests of some files, and counts.
+type tester struct {
+	*invocation
+	passed, failed int
+	// rejected counts the files that did not check, whose tests could not even be listed.
+	rejected int
+}
+
+func (in *invocation) test(ctx context.Context) error {
+	if len(in.operands) == 0 {
+		in.operands = []string{"."}
+	}
+	files, err := in.testFiles(ctx)
+	if err != nil {
+		return err
+	}
+	t := &tester{invocation: in}
+	for _, file := range files {
+		if err := t.runFile(ctx, file); err != nil {
+			return err
+		}
+	}
+	return t.summarize()
+}
+
+// testFiles reads the files that were named, and those in the named folders that have tests. The
+// others may be modules that check only as part of a program.
+func (in *invocation) testFiles(ctx context.Context) ([]script.File, error) {
+	var files []script.File
+	for _, operand := range in.operands {
+		paths, err := script.Find(operand)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			file, err := script.Read(ctx, path, in.console.In())
+			if err != nil {
+				return nil, err
+			}
+			// Without its zero bytes, the word is the same in UTF-16.
+			if path == operand || strings.Contains(strings.ReplaceAll(file.Source, "\x00", ""), "deftest") {
+				files = append(files, file)
+			}
+		}
+	}
+	return files, nil
+}
+
+// runFile returns an error only when the whole run must end.
+func (t *tester) runFile(ctx context.Context, file script.File) error {
+	var names []string
+	err := t.onFreshEngine(ctx, file, func(ctx context.Context, h *host.Host) (err error) {
+		names, err = tool.Tests(ctx, h.Engine, file.Name, file.Source)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		t.rejected++
+		t.announce(file.Name, err)
+	}
+	for i, name := range names {
+		if t.pattern != nil && !t.pattern.MatchString(name) {
+			continue
+		}
+		err := t.onFreshEngine(ctx, file, func(ctx context.Context, h *host.Host) error {
+			return tool.RunTest(ctx, h.Engine, file.Name, file.Source, i)
+		})
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			t.failed++
+		default:
+			t.passed++
+		}
+		t.announce(file.Name+": "+name, err)
+	}
+	return ctx.Err()
+}
+
+func (t *tester) onFreshEngine(ctx context.Context, file script.File, do func(context.Context, *host.Host) error) error {
+	ctx, release := host.Within(ctx, t.timeout)
+	defer release()
+	h := t.hostFor(file)
+	defer h.Close()
+	err := host.Explain(ctx, do(ctx, h))
+	if host.IsExit(err) {
+		return errors.New("the script called exit before the test had finished")
+	}
+	return err
+}
+
+func (t *tester) announce(what string, err error) {
+	t.console.FreshLine()
+	if err == nil {
+		fmt.Fprintln(t.console.Out, "ok  ", console.Printable(what))
+		return
+	}
+	fmt.Fprintln(t.console.Out, "FAIL", console.Printable(what))
+	host.Report(t.console, err)
+}
+
+func (t *tester) summarize() error {
+	summary := fmt.Sprintf("%d passed, %d failed", t.passed, t.failed)
+	switch {
+	case t.rejected > 0:
+		summary += fmt.Sprintf(", %s with errors", host.Plural(t.rejected, "file", "files"))
+	case t.passed+t.failed > 0:
+	case t.pattern != nil:
+		t.console.Notef("no deftest matches %s", t.pattern)
+	default:
+		t.console.Notef("found no deftest in %s", strings.Join(t.operands, ", "))
+	}
+	fmt.Fprintln(t.console.Out, summary)
+	if t.failed+t.rejected > 0 {
+		return exitStatus(statusFailed)
+	}
+	return nil
+}

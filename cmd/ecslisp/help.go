@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+// release is the version of a binary that was not built from a tagged module.
+const release = "0.1.0"
+
+const overviewHead = `ecslisp is a statically checked Lisp for entity-component systems.
+
+Usage:
+  ecslisp                  start the REPL
+  ecslisp FILE [flags]     the same as ecslisp run FILE
+  ecslisp -e EXPR          print a value
+  ecslisp COMMAND ...
+
+Commands:
+`
+
+const overviewFoot = `
+Flags may stand before or after the file. A FILE of - is standard input, and
+what follows -- is the script's args. ecslisp COMMAND --help lists its flags.
+`
+
+func (in *invocation) overview() error {
+	var rows [][]string
+	for _, cmd := range commands() {
+		rows = append(rows, []string{cmd.name + " " + cmd.operands, cmd.summary})
+	}
+	fmt.Fprint(in.console.Out, overviewHead, indented(rows), overviewFoot)
+	return nil
+}
+
+func (in *invocation) describe(cmd command) error {
+	var rows [][]string
+	for _, f := range cmd.flags(in) {
+		rows = append(rows, []string{f.name + " " + f.value, f.help})
+	}
+	usage := strings.TrimSpace(cmd.name + " " + cmd.operands)
+	if len(rows) > 0 {
+		usage += " [flags]"
+	}
+	if cmd.takesArgs {
+		usage += " [-- ARGS...]"
+	}
+	fmt.Fprintf(in.console.Out, "Usage: ecslisp %s\n\n%s%s.\n", usage, strings.ToUpper(cmd.summary[:1]), cmd.summary[1:])
+	if len(rows) > 0 {
+		fmt.Fprint(in.console.Out, "\nFlags:\n", indented(rows))
+	}
+	return nil
+}
+
+func indented(rows [][]string) string {
+	return "  " + strings.Join(host.Table(rows, len(rows[0])), "\n  ") + "\n"
+}
+
+func (in *invocation) help(context.Context) error {
+	if len(in.operands) == 0 {
+		return in.overview()
+	}
+	cmd, ok := findCommand(in.operands[0])
+	if !ok {
+		return usagef("there is no command named %s; for a name in the language, use ecslisp doc", in.operands[0])
+	}
+	return in.describe(cmd)
+}
+
+func (in *invocation) doc(ctx context.Context) error {
+	return each(ctx, in.console, in.operands, func(name string) error { return in.printText(tool.Doc(nil, name)) })
+}
+
+func (in *invocation) version(context.Context) error {
+	fmt.Fprintf(in.console.Out, "ecslisp %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return nil
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if tag, ok := strings.CutPrefix(info.Main.Version, "v"); ok && !strings.HasPrefix(tag, "0.0.0-") {
+			return tag
+		}
+	}
+	return release
+}

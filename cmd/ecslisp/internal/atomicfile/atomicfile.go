@@ -1,0 +1,137 @@
+// Package atomicfile replaces a file whole or not at all. It writes a temporary file in the same
+// folder, syncs it, and renames it over the target, so a failed or killed write leaves the earlier
+// file as it was.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// maxLinks is the longest chain of symbolic links that is followed, as on Linux.
+const maxLinks = 40
+
+// Write replaces the file at path with what fill writes. The file keeps its permissions, and a
+// symbolic link keeps pointing at it. A device or a pipe cannot be replaced, and is written in place.
+func Write(path string, fill func(io.Writer) error) error {
+	return describe(path, write(path, fill))
+}
+
+// WriteBytes is Write for content that is at hand.
+func WriteBytes(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Probe reports why Write could not replace path, and changes nothing.
+func Probe(path string) error {
+	old, _ := os.Stat(path)
+	if isStream(old) {
+		return nil
+	}
+	temp, _, err := createBeside(path, old)
+	if err != nil {
+		return describe(path, err)
+	}
+	return describe(path, errors.Join(temp.Close(), os.Remove(temp.Name())))
+}
+
+func write(path string, fill func(io.Writer) error) error {
+	old, _ := os.Stat(path) // nil for a new file; creating it reports any other trouble
+	if isStream(old) {
+		return writeInPlace(path, fill)
+	}
+	temp, target, err := createBeside(path, old)
+	if err != nil {
+		return err
+	}
+	err = fillBuffered(temp, fill)
+	if err == nil && old != nil {
+		keepOwner(temp, old)
+		err = temp.Chmod(old.Mode())
+	}
+	if err == nil {
+		err = temp.Sync()
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), target)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name()) // the first error is the one to report
+	}
+	return err
+}
+
+func isStream(info fs.FileInfo) bool {
+	return info != nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+func writeInPlace(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fillBuffered(file, fill), file.Close())
+}
+
+func fillBuffered(file *os.File, fill func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(file, 64<<10)
+	if err := fill(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// createBeside makes the temporary file, no more readable than the old one, and names the file
+// that it is to replace.
+func createBeside(path string, old fs.FileInfo) (temp *os.File, target string, err error) {
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		if old.IsDir() {
+			return nil, "", errors.New("it is a folder")
+		}
+		mode = old.Mode().Perm()
+	}
+	if target, err = followLinks(path); err != nil {
+		return nil, "", err
+	}
+	folder, _ := filepath.Split(target)
+	temp, err = os.OpenFile(folder+".ecslisp-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return temp, target, err
+}
+
+// followLinks returns where the links at path end, whether or not a file is there yet. It never
+// cleans a path, since ".." after a linked folder is for the system to resolve.
+func followLinks(path string) (string, error) {
+	for range maxLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path, nil
+		}
+		if !filepath.IsAbs(next) {
+			folder, _ := filepath.Split(path)
+			next = folder + next
+		}
+		path = next
+	}
+	return "", errors.New("too many links")
+}
+
+// describe names the target in err, and not the temporary file.
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

@@ -1,0 +1,83 @@
+package repl
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+const (
+	// pipedPage is how many rows are laid out together when no one is there to turn the page.
+	pipedPage = 10_000
+	// widestCell keeps one long Vec from pushing the other columns off a terminal.
+	widestCell = 48
+)
+
+func (s *session) entities(ctx context.Context, operand string) error {
+	components := strings.Fields(strings.NewReplacer("[", " ", "]", " ", ",", " ").Replace(operand))
+	for shown := 0; ; {
+		table, err := tool.Entities(ctx, s.Engine, components, shown, s.pageSize())
+		if err != nil {
+			return err
+		}
+		if len(table.Rows) > 0 {
+			fmt.Fprintln(s.Console.Out, s.layOut(table))
+		}
+		if shown += len(table.Rows); shown >= table.Total || len(table.Rows) == 0 {
+			return s.print(host.Plural(table.Total, "entity", "entities"), nil)
+		}
+		if s.editor != nil && !s.editor.askForMore(ctx, fmt.Sprintf("%d of %d; space shows more, q stops", shown, table.Total)) {
+			return s.print(fmt.Sprintf("%d of %d entities", shown, table.Total), nil)
+		}
+	}
+}
+
+func (s *session) pageSize() int {
+	if s.editor == nil {
+		return pipedPage
+	}
+	_, rows := s.Console.Size()
+	return max(1, rows-3)
+}
+
+func (s *session) layOut(table tool.Table) string {
+	rows := append([][]string{table.Header}, table.Rows...)
+	if s.editor == nil {
+		return strings.Join(host.Table(rows, len(table.Header)), "\n")
+	}
+	columns, _ := s.Console.Size()
+	for _, row := range rows {
+		for i := range row {
+			row[i] = clip(row[i], widestCell)
+		}
+	}
+	lines := host.Table(rows, len(table.Header))
+	for i := range lines {
+		lines[i] = clip(lines[i], columns)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func clip(text string, width int) string {
+	if runes := []rune(text); len(runes) > width {
+		return string(runes[:width-1]) + "…"
+	}
+	return text
+}
+
+// askForMore shows a question until a key answers it.
+func (e *editor) askForMore(ctx context.Context, question string) bool {
+	e.console.FreshLine()
+	if e.console.Keyboard().Raw() != nil {
+		return false
+	}
+	defer e.console.Keyboard().Restore()
+	e.write("-- " + question + " --")
+	defer e.write(eraseLine)
+	key, err := e.keys.next(ctx)
+	return err == nil && key != 'q' && key != 'Q' && key != console.CtrlC && key != console.Escape && key != ctrlD
+}

@@ -1,0 +1,137 @@
+package view
+
+import (
+	"image"
+	"math"
+)
+
+const (
+	// headroom is how far past the dots an axis grows, as a share of their spread, so that dots
+	// that are spreading do not move it at each frame.
+	headroom = 0.15
+	// settleFrames is how many frames in a row must fill under a third of the picture before it
+	// closes in on them.
+	settleFrames = 120
+)
+
+// interval is a range of one axis. It is empty if low > high.
+type interval struct{ low, high float64 }
+
+func (i interval) length() float64 { return i.high - i.low }
+
+func (i interval) union(j interval) interval {
+	return interval{min(i.low, j.low), max(i.high, j.high)}
+}
+
+// rounded widens i to multiples of a round step that suits a picture of the given spread.
+func (i interval) rounded(spread float64) interval {
+	step := math.Pow(10, math.Floor(math.Log10(spread/2)))
+	if spread/step < 10 {
+		step /= 2
+	}
+	i = interval{math.Floor(i.low/step) * step, math.Ceil(i.high/step) * step}
+	if i.length() < step {
+		return interval{i.low - step, i.high + step}
+	}
+	return i
+}
+
+// grown moves each end of i that seen has passed.
+func (i interval) grown(seen interval, spread float64) interval {
+	room := interval{seen.low - spread*headroom, seen.high + spread*headroom}.rounded(spread)
+	if seen.low < i.low {
+		i.low = room.low
+	}
+	if seen.high > i.high {
+		i.high = room.high
+	}
+	return i
+}
+
+// box is a part of the plane.
+type box struct{ x, y interval }
+
+func boxAround(dots []Dot) (b box, ok bool) {
+	b = box{interval{farthest, -farthest}, interval{farthest, -farthest}}
+	for _, d := range dots {
+		if d.drawable() {
+			b = b.union(box{interval{d.X, d.X}, interval{d.Y, d.Y}})
+		}
+	}
+	return b, b.x.low <= b.x.high
+}
+
+func (b box) union(c box) box { return box{b.x.union(c.x), b.y.union(c.y)} }
+
+// spread is the longer side, or a stand-in where that is too short to divide into pixels.
+func (b box) spread() float64 {
+	spread := max(b.x.length(), b.y.length())
+	far := max(-b.x.low, b.x.high, -b.y.low, b.y.high)
+	if spread < 1/farthest {
+		spread = 2
+	}
+	return max(spread, far*1e-9)
+}
+
+func (b box) rounded() box { return box{b.x.rounded(b.spread()), b.y.rounded(b.spread())} }
+
+// camera chooses what to show. It holds still while the dots stay in view, steps back when one
+// leaves, and closes in only when they have kept to a small part for a while.
+type camera struct {
+	shown   box
+	started bool
+	small   box // around the dots of the last frames, which were all small
+	smalls  int
+}
+
+func (c *camera) follow(dots []Dot) {
+	seen, ok := boxAround(dots)
+	switch {
+	case !ok:
+		return
+	case !c.started:
+		c.shown, c.started = seen.rounded(), true
+		return
+	}
+	spread := seen.union(c.shown).spread()
+	c.shown = box{c.shown.x.grown(seen.x, spread), c.shown.y.grown(seen.y, spread)}
+
+	if c.smalls > 0 {
+		seen = seen.union(c.small)
+	}
+	c.small = seen
+	if c.smalls++; seen.spread()*3 > c.shown.spread() {
+		c.smalls = 0
+	} else if c.smalls >= settleFrames {
+		c.shown, c.smalls = seen.rounded(), 0
+	}
+}
+
+// projection maps the plane to pixels, at one scale for both axes.
+type projection struct {
+	shown box
+	scale float64
+	// area is the pixels that shown covers.
+	area image.Rectangle
+}
+
+// project centres what the camera shows in the given pixels.
+func (c *camera) project(within image.Rectangle) projection {
+	shown := c.shown
+	if !c.started {
+		shown = box{}.rounded()
+	}
+	scale := min(float64(within.Dx()-1)/shown.x.length(), float64(within.Dy()-1)/shown.y.length())
+	size := image.Pt(int(shown.x.length()*scale+0.5)+1, int(shown.y.length()*scale+0.5)+1)
+	corner := within.Min.Add(within.Size().Sub(size).Div(2))
+	return projection{shown, scale, image.Rectangle{corner, corner.Add(size)}}
+}
+
+// square is the pixels of a dot, which is moved inward where it would cross the area's edge.
+func (p projection) square(d Dot, size int) image.Rectangle {
+	x := p.area.Min.X + int((d.X-p.shown.x.low)*p.scale+0.5) - size/2
+	y := p.area.Min.Y + int((p.shown.y.high-d.Y)*p.scale+0.5) - size/2
+	x = max(min(x, p.area.Max.X-size), p.area.Min.X)
+	y = max(min(y, p.area.Max.Y-size), p.area.Min.Y)
+	return image.Rect(x, y, min(x+size, p.area.Max.X), min(y+size, p.area.Max.Y))
+}

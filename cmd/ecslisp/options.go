@@ -1,0 +1,91 @@
+package main
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+)
+
+// maxWorkers only catches a slip of the finger: no machine gains from more.
+const maxWorkers = 4096
+
+// options holds the value of every flag.
+type options struct {
+	config  host.Config
+	timeout time.Duration
+
+	expression       string
+	ticks            int64
+	watch            bool
+	view, gif        string
+	save, load, dump string
+
+	json, once, dot bool
+	pattern         *regexp.Regexp
+	write, list     bool
+}
+
+func noFlags(*invocation) []flag { return nil }
+
+func timeoutFlag(in *invocation) flag {
+	return flag{"--timeout", "5s", "fail after this long", setter(&in.timeout, "a time such as 5s or 200ms", parseTimeout)}
+}
+
+// engineFlags are those of every command that runs code.
+func engineFlags(in *invocation) []flag {
+	o := &in.config.Options
+	return []flag{
+		{"--dt", "S", "seconds in a tick, such as 0.02 or 1/50 (default 1/60)", setter(&o.DT, "a number of seconds above 0", parseSeconds)},
+		{"--seed", "N", "seed of the random draws (default 0)", setInt(&o.Seed, "a whole number", math.MinInt64, math.MaxInt64)},
+		{"--workers", "N", "threads for systems and large loops (default: one for each CPU)", setInt(&o.Workers, "a whole number from 1 to 4096", 1, maxWorkers)},
+		{"--scalar", "", "turn the batch evaluator off; the output is the same", setSwitch(&in.config.Settings.Scalar)},
+		timeoutFlag(in),
+		{"--max-steps", "N", "limit the calls and loop turns of the top level, main or a tick", setInt(&o.Limits.Steps, "a whole number above 0", 1, math.MaxInt64)},
+		{"--max-memory", "512M", "limit the memory that the script keeps alive (default 2G)", setter(&o.Limits.Memory, "a size such as 512M or 2G", parseBytes)},
+	}
+}
+
+func runFlags(in *invocation) []flag {
+	return slices.Concat([]flag{
+		{"-e", "EXPR", "evaluate EXPR instead of a file, and print its value", setText(&in.expression)},
+		{"--ticks", "N", "ticks of update to run (default 0; no end with --watch or --view)", setInt(&in.ticks, "a whole number from 0 up", 0, math.MaxInt64)},
+		{"--watch", "", "tick in real time, and reload when a source file changes", setSwitch(&in.watch)},
+		{"--view", "Pos", "draw the entities with that component; space pauses, . steps, q quits", setName(&in.view)},
+		{"--gif", "FILE", "with --view and --ticks: write the picture as an animation instead", setName(&in.gif)},
+		{"--load", "FILE", "restore a snapshot before the first tick", setName(&in.load)},
+		{"--save", "FILE", "write a snapshot after the last tick, on Ctrl-C too", setName(&in.save)},
+		{"--dump", "FILE", "write the final world as JSON Lines; - is standard output", setName(&in.dump)},
+		{"--profile", "", "print a table of the time in each system", setSwitch(&in.config.Settings.Profile)},
+	}, engineFlags(in))
+}
+
+func checkFlags(in *invocation) []flag {
+	return []flag{{"--json", "", "print one diagnostic a line, as JSON, on standard output", setSwitch(&in.json)}, timeoutFlag(in)}
+}
+
+func expandFlags(in *invocation) []flag {
+	return []flag{{"--once", "", "expand one level only", setSwitch(&in.once)}, timeoutFlag(in)}
+}
+
+func planFlags(in *invocation) []flag {
+	return []flag{{"--dot", "", "print a graph for Graphviz", setSwitch(&in.dot)}, timeoutFlag(in)}
+}
+
+func testFlags(in *invocation) []flag {
+	compile := func(text string) (*regexp.Regexp, bool) {
+		pattern, err := regexp.Compile(text)
+		return pattern, err == nil
+	}
+	only := flag{"--run", "PATTERN", "run only the tests whose names match this regular expression", setter(&in.pattern, "a regular expression", compile)}
+	return append([]flag{only}, engineFlags(in)...)
+}
+
+func formatFlags(in *invocation) []flag {
+	return []flag{
+		{"-w", "", "rewrite the files instead of printing them", setSwitch(&in.write)},
+		{"-l", "", "list the files that would change instead of printing them", setSwitch(&in.list)},
+	}
+}

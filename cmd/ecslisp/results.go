@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/atomicfile"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+// stdoutPath stands for standard output in --save, --dump and --gif.
+const stdoutPath = "-"
+
+// checkRunFiles finds a bad path before the run, and not after hours of it.
+func (in *invocation) checkRunFiles() error {
+	if in.load != "" {
+		if info, err := os.Stat(in.load); err != nil || info.IsDir() {
+			_, err = script.Open(in.load)
+			return err
+		}
+	}
+	outputs := slices.DeleteFunc([]string{in.save, in.dump, in.gif}, func(path string) bool { return path == "" })
+	for i, path := range outputs {
+		switch {
+		case slices.Contains(outputs[:i], path) && path != os.DevNull:
+			return usagef("two results would both be written to %s", path)
+		case path == stdoutPath:
+			continue
+		case len(in.operands) > 0 && script.IsSameFile(path, in.operands[0]):
+			return usagef("writing %s would replace the script itself", path)
+		}
+		if err := atomicfile.Probe(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish writes the results of a run that ended with err, unless that is a failure.
+func (r *runner) finish(ctx context.Context, err error) error {
+	_, signalled := errors.AsType[console.Signal](err)
+	if err != nil && !signalled && !host.IsExit(err) && !errors.Is(err, console.ErrClosedPipe) {
+		return err
+	}
+	// A world that --load never filled, or that --watch never started, must not replace a snapshot.
+	if r.started || r.load == "" && !r.watch {
+		if failed := r.writeResults(context.WithoutCancel(ctx)); failed != nil {
+			return failed
+		}
+	}
+	if r.config.Settings.Profile {
+		r.printProfile(tool.Profile(r.host.Engine))
+	}
+	if err != nil {
+		return err
+	}
+	r.hintAtTicks()
+	return exitStatus(r.status)
+}
+
+// writeResults tries every file, so that trouble with one does not cost the others.
+func (r *runner) writeResults(ctx context.Context) error {
+	engine := r.host.Engine
+	if r.midTick && (r.save != "" || r.dump != "") {
+		r.console.Notef("the last tick did not finish, so the world is written with part of it done")
+	}
+	return errors.Join(
+		r.writeResult(r.save, func(w io.Writer) error { return engine.Save(ctx, w) }),
+		r.writeResult(r.dump, func(w io.Writer) error { return tool.Dump(ctx, engine, w) }),
+		r.writeGIF(),
+	)
+}
+
+func (r *runner) writeGIF() error {
+	if r.animation == nil || !r.started {
+		return nil
+	}
+	if r.animation.Empty() {
+		if err := r.animation.Tick(r.scene.Frame); err != nil {
+			return err
+		}
+	}
+	return r.writeResult(r.gif, func(w io.Writer) error { return r.animation.Encode(w, tool.StatusOf(r.host.Engine).DT) })
+}
+
+func (r *runner) writeResult(path string, fill func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case stdoutPath, "/dev/stdout":
+		return fill(r.console.Out)
+	}
+	return atomicfile.Write(path, fill)
+}
+
+func (r *runner) hintAtTicks() {
+	status := tool.StatusOf(r.host.Engine)
+	if status.HasUpdate && !status.Ran && !r.has("--ticks") && !r.has("-e") && !r.watch && r.view == "" && r.load == "" {
+		r.console.Notef("hint: nothing ticked update; add --ticks N to run it, or --watch to run it in real time")
+	}
+}
+
+func (r *runner) printProfile(systems []tool.SystemTime) {
+	if len(systems) == 0 {
+		r.console.Notef("there is no profile, since no system ran")
+		return
+	}
+	slices.SortStableFunc(systems, func(a, b tool.SystemTime) int { return cmp.Compare(b.Total, a.Total) })
+	var total time.Duration
+	for _, s := range systems {
+		total += s.Total
+	}
+	rows := [][]string{{"system", "runs", "total ms", "µs a run", "share"}}
+	for _, s := range systems {
+		rows = append(rows, []string{
+			s.Name, fmt.Sprint(s.Runs),
+			fmt.Sprintf("%.2f", s.Total.Seconds()*1e3),
+			fmt.Sprintf("%.2f", s.Total.Seconds()*1e6/float64(max(s.Runs, 1))),
+			fmt.Sprintf("%.1f%%", 100*float64(s.Total)/float64(max(total, 1))),
+		})
+	}
+	r.console.FreshLine()
+	fmt.Fprintln(r.console.Err, strings.Join(host.Table(rows, 1), "\n"))
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/repl"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/view"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+// runner takes a script through its top level, main, --load, its ticks, and the files to write.
+type runner struct {
+	*invocation
+	host *host.Host
+	// status is what main returned.
+	status int
+	// started says that the top level, main and --load are behind us, and midTick that a tick was
+	// cut short.
+	started, midTick bool
+	// scene and animation are set for --gif.
+	scene     *host.Scene
+	animation *view.Animation
+}
+
+func (in *invocation) repl(ctx context.Context) error {
+	var first *script.File
+	if len(in.operands) > 0 {
+		file, err := script.ReadFile(in.operands[0])
+		if err != nil {
+			return err
+		}
+		first = &file
+	}
+	h := host.New(in.console, in.config)
+	defer h.Close()
+	err := repl.Run(ctx, h, repl.Options{File: first, Timeout: in.timeout, Version: version()})
+	if errors.Is(err, repl.ErrFailed) {
+		return exitStatus(statusFailed)
+	}
+	return err
+}
+
+func (in *invocation) run(ctx context.Context) error {
+	if err := in.checkRunFlags(); err != nil {
+		return err
+	}
+	file := script.File{Name: "<expr>", Source: in.expression, Imports: "."}
+	if !in.has("-e") {
+		var err error
+		if file, err = script.Read(ctx, in.operands[0], in.console.In()); err != nil {
+			return err
+		}
+	}
+	if err := in.checkRunFiles(); err != nil {
+		return err
+	}
+	r := &runner{invocation: in, host: in.hostFor(file)}
+	defer r.host.Close()
+	if in.gif != "" {
+		r.scene, r.animation = r.host.Scene(in.view), view.NewAnimation()
+	}
+	return r.finish(ctx, host.Explain(ctx, r.perform(ctx, file)))
+}
+
+func (in *invocation) checkRunFlags() error {
+	switch isExpression := in.has("-e"); {
+	case !isExpression && len(in.operands) == 0:
+		return usageError("run needs FILE (see ecslisp run --help)")
+	case isExpression && len(in.operands) > 0:
+		return usagef("-e takes one expression and no file, but %s follows; put the expression in quotes", in.operands[0])
+	case in.gif != "" && (in.view == "" || in.ticks == 0):
+		return usageError("--gif needs --view COMPONENT and --ticks N")
+	case in.gif != "" && in.watch:
+		return usageError("--gif does not go with --watch")
+	case in.watch && (isExpression || in.operands[0] == script.Stdin):
+		return usageError("--watch needs a file to watch")
+	}
+	return nil
+}
+
+func (r *runner) perform(ctx context.Context, file script.File) error {
+	if r.watch {
+		return r.watchFile(ctx, file)
+	}
+	if err := r.start(ctx, file); err != nil {
+		return err
+	}
+	if r.view != "" {
+		if _, err := r.host.Scene(r.view).Frame(); err != nil {
+			return err
+		}
+	}
+	if r.view != "" && r.gif == "" {
+		return r.play(ctx, host.Play{})
+	}
+	work, release := host.Linger(ctx, r.grace())
+	defer release()
+	return r.host.Ticks(ctx, r.ticks, func() error { return r.tick(work) })
+}
+
+func (r *runner) start(ctx context.Context, file script.File) (err error) {
+	engine := r.host.Engine
+	if r.has("-e") {
+		err = r.printText(tool.Show(ctx, engine, file.Name, file.Source))
+	} else if err = engine.Load(ctx, file.Name, file.Source); err == nil {
+		r.status, err = tool.RunMain(ctx, engine)
+	}
+	if err == nil && r.load != "" {
+		err = r.host.Restore(ctx, r.load)
+	}
+	r.started = err == nil
+	return err
+}
+
+// watchFile starts afresh at each edit until the script has started once, and reloads after that.
+func (r *runner) watchFile(ctx context.Context, file script.File) error {
+	watcher := script.NewWatcher(file)
+	load := func(ctx context.Context, file script.File) error {
+		if r.started {
+			return r.host.Engine.Reload(ctx, file.Name, file.Source)
+		}
+		r.host.Close()
+		*r.host = *r.hostFor(file)
+		tool.SetFS(r.host.Engine, watcher)
+		return r.start(ctx, file)
+	}
+	err := load(ctx, file)
+	if host.IsExit(err) || ctx.Err() != nil || errors.Is(err, host.ErrSnapshot) {
+		return err
+	}
+	if err == nil && !tool.StatusOf(r.host.Engine).HasUpdate {
+		r.console.Notef("watching %s, which has no stage named update to tick yet", file.Name)
+	}
+	return r.play(ctx, host.Play{Watcher: watcher, Load: load, Broken: err})
+}
+
+func (r *runner) play(ctx context.Context, play host.Play) error {
+	switch {
+	case r.view != "" && !r.console.HasScreen():
+		return usageError("--view needs a terminal; without one, add --gif FILE and --ticks N")
+	case r.ticks > 0 && !r.watch && !tool.StatusOf(r.host.Engine).HasUpdate:
+		return host.ErrNoUpdate
+	}
+	play.Limit, play.Tick, play.Grace, play.View = r.ticks, r.tick, r.grace(), r.view
+	return r.host.Play(ctx, play)
+}
+
+// grace lets a tick finish after Ctrl-C when the world is to be written.
+func (r *runner) grace() time.Duration {
+	if r.save != "" || r.dump != "" {
+		return host.TickGrace
+	}
+	return 0
+}
+
+func (r *runner) tick(ctx context.Context) error {
+	err := r.host.Engine.Tick(ctx)
+	r.midTick = err != nil && !host.IsExit(err)
+	if err != nil || r.animation == nil {
+		return err
+	}
+	return r.animation.Tick(r.scene.Frame)
+}
