@@ -74,7 +74,11 @@ func (c *collector) expr(e ir.Expr) {
 	case *ir.GlobalRef:
 		c.global(e)
 	case *ir.Assign:
-		c.write(e.Place, replaces)
+		if _, i := c.recycled(e); i >= 0 {
+			c.write(e.Place, deep)
+		} else {
+			c.write(e.Place, replaces)
+		}
 		c.expr(e.Value)
 	case *ir.Update:
 		c.write(e.Place, replaces)

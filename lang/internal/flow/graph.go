@@ -139,6 +139,13 @@ type handMadeSystem struct {
 
 func (g *graph) scopeOf(f *ir.Func) *scope { return &g.scopes[f.ID] }
 
+func (g *graph) scopeOfCall(e *ir.Call) *scope {
+	if site := g.sites[e]; site != nil {
+		return site
+	}
+	return g.scopeOf(e.Func)
+}
+
 // each calls visit on every scope.
 func (g *graph) each(visit func(*scope)) {
 	for i := range g.scopes {

@@ -182,9 +182,12 @@ func (x *index) unwrap(e ir.Expr) ir.Expr {
 	return nil
 }
 
-// entityOfSlot returns e if slot is (entity-index e), whose operations all have one span.
-func entityOfSlot(slot ir.Expr) ir.Expr {
-	for e := slot; e.Span() == slot.Span(); {
+// entityOfSlot returns e if slot is (entity-index e), whose inner operations all have the span of e.
+func entityOfSlot(slot *ir.Convert) ir.Expr {
+	for e := slot.X; e.Span() == slot.X.Span(); {
+		if e.Type().Kind == types.KindEntity {
+			return e
+		}
 		switch part := e.(type) {
 		case *ir.Convert:
 			e = part.X
@@ -192,9 +195,6 @@ func entityOfSlot(slot ir.Expr) ir.Expr {
 			e = part.X
 		default:
 			return nil
-		}
-		if e.Type().Kind == types.KindEntity {
-			return e
 		}
 	}
 	return nil

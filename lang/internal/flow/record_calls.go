@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 )
 
@@ -47,11 +49,17 @@ func (s *sharer) pass(in *invocation, site *ir.Expr, how passing, d depth) *hold
 		return nil
 	}
 	h := s.wait(site)
-	if h != nil {
-		in.operands[how] = append(in.operands[how], h)
+	if h == nil {
+		return nil
 	}
+	if how == kept && !slices.ContainsFunc(h.loans, s.mayBeTaken) {
+		h.sources = nil // it is shared as soon as it is read, so it borrows nothing
+	}
+	in.operands[how] = append(in.operands[how], h)
 	return h
 }
+
+func (s *sharer) mayBeTaken(l loan) bool { return l.from != nil && (l.from.owned || l.from.mayTake) }
 
 func (s *sharer) passPlace(in *invocation, e ir.Expr, d depth) {
 	s.path(e)
@@ -121,7 +129,9 @@ func (s *sharer) operation(e ir.Expr) {
 		callee = s.callValue(&in, e)
 	case *ir.Assign:
 		s.passPlace(&in, e.Place, replaces)
-		s.pass(&in, &e.Value, kept, replaces)
+		if !s.recycle(e) {
+			s.pass(&in, &e.Value, kept, replaces)
+		}
 	case *ir.Update:
 		s.passPlace(&in, e.Place, replaces)
 		s.value(&e.Value)
@@ -133,10 +143,11 @@ func (s *sharer) operation(e ir.Expr) {
 	s.perform(&in, callee)
 }
 
+// rely records that a call is made on the present terms of f.
+func (s *sharer) rely(f *ir.Func) { s.state[f.ID] = max(s.state[f.ID], relied) }
+
 func (s *sharer) call(in *invocation, e *ir.Call) *scope {
-	if s.state[e.Func.ID] == waiting {
-		s.state[e.Func.ID] = relied
-	}
+	s.rely(e.Func)
 	s.pass(in, &e.Env, lent, deep)
 	for i, v := range e.Func.Params {
 		how := lent
@@ -148,10 +159,7 @@ func (s *sharer) call(in *invocation, e *ir.Call) *scope {
 		}
 		s.pass(in, &e.Args[i], how, deep)
 	}
-	if site := s.sites[e]; site != nil {
-		return site
-	}
-	return s.scopeOf(e.Func)
+	return s.scopeOfCall(e)
 }
 
 // callValue lends every argument, and tells the callee which of them it may take over.
