@@ -204,7 +204,7 @@ func (c *Cursor) Seek(slot int) {
 }
 
 // Entity returns the entity at the current slot. Ask before the body can despawn it.
-func (c *Cursor) Entity() Entity { return NewEntity(c.Slot, c.world.Gens[c.Slot]) }
+func (c *Cursor) Entity() Entity { return c.world.EntityAt(c.Slot) }
 
 // Store returns the store of the query's With[i].
 func (c *Cursor) Store(i int) *Store { return c.with[i] }

@@ -72,6 +72,12 @@ func translate(each *ir.Each, out *outside, metered bool) (*translator, *refusal
 	if each.Near != nil {
 		return nil, &refusal{"each-near visits entities one at a time", each.Span()}
 	}
+	if each.Grows {
+		return nil, &refusal{"this for-each may add to the slots that it visits", each.Span()}
+	}
+	if each.Needs.Effects&ir.UsesStorage != 0 {
+		return nil, &refusal{"it uses a raw storage other than as (.C w)", each.Span()}
+	}
 	known := &lessons{carried: map[ir.Expr][]slotName{}, unfolded: map[place]bool{}, contested: map[place]bool{}}
 	for effort := 0; ; {
 		known.learnt = false

@@ -51,6 +51,7 @@ func listTopics() []*Topic {
 		familyTopic(),
 		entityTopic(),
 		stageTopic(),
+		turmericTopic(),
 	}
 }
 

@@ -13,7 +13,7 @@ var builtinTypes = map[string]*types.Type{
 	"keyword": types.Keyword, "nil": types.Nil, "Form": types.Form, "ptr<void>": types.RunFn,
 	"Entity": types.Entity, "Slot": types.Slot, "Generation": types.Generation,
 	"World": types.World, "System": types.System, "Stage": types.Stage, "Parent": types.Parent,
-	"Vec2": types.Vec2, "Vec3": types.Vec3, "EventCursor": types.EventCursor,
+	"Vec2": types.Vec2, "Vec3": types.Vec3, "EventCursor": types.EventCursor, "Tag": types.Tag,
 }
 
 // typeConstructor is a type that is written with others.
@@ -30,6 +30,9 @@ var typeConstructors = map[string]typeConstructor{
 	"Fn":       {types.KindFn, 0, "(Fn [int int] bool)"},
 	"ReadCap":  {types.KindReadCap, 1, "(ReadCap Pos)"},
 	"WriteCap": {types.KindWriteCap, 1, "(WriteCap Pos)"},
+	"Storage":  {types.KindStorage, 1, "(Storage Pos)"},
+	"Dense":    {types.KindStorage, 1, "(Dense Pos)"},
+	"Sparse":   {types.KindStorage, 1, "(Sparse Pos)"},
 }
 
 func (tc typeConstructor) of(args []*types.Type) *types.Type {

@@ -82,7 +82,7 @@ func (b *body) callBuiltin(e *ast.Call, name string, want *types.Type) ir.Expr {
 	if overload < 0 {
 		return b.standIn(commonResult(signatures), e.At, m.values()...)
 	}
-	return m.apply(signatures, overload, want)
+	return b.nativeAccess(m.apply(signatures, overload, want))
 }
 
 // commonResult returns the result that all signatures agree on, or Unknown.

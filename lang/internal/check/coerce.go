@@ -124,6 +124,7 @@ func (b *body) conversion(e ir.Expr, want *types.Type) ir.Expr {
 		return b.erase(e, want)
 	case have.Kind == types.KindWorld && want.Kind == types.KindWorld && (have.Decl == nil || want.Decl == nil),
 		have.Kind == types.KindInt && want.Kind == types.KindWorld && b.origin(e).parameter,
+		servesAsTag(have, want),
 		have.Kind == types.KindWriteCap && want.Kind == types.KindReadCap && b.unify(have.Elem, want.Elem):
 		return convert(e, want)
 	default:

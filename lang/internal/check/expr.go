@@ -110,6 +110,8 @@ func (b *body) control(e ast.Expr, want *types.Type) ir.Expr {
 		return b.doseq(e, want)
 	case *ast.Each:
 		return b.each(e, want)
+	case *ast.ForEach:
+		return b.forEach(e)
 	case *ast.Loop:
 		return b.loop(e, want)
 	case *ast.Recur:

@@ -210,7 +210,7 @@ func (c *checker) traitsOf(t *types.Type) (found traits) {
 			found |= holdsUnordered
 		case types.KindStruct, types.KindOpaque:
 			found |= c.infos[part.Decl].traits
-		case types.KindFn, types.KindGeneric, types.KindWorld, types.KindSystem, types.KindStage, types.KindReadCap, types.KindWriteCap:
+		case types.KindFn, types.KindGeneric, types.KindWorld, types.KindSystem, types.KindStage, types.KindReadCap, types.KindWriteCap, types.KindStorage:
 			found |= holdsNonData | holdsUnordered
 		}
 		return false

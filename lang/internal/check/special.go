@@ -65,6 +65,8 @@ func specialRules() map[string]special {
 
 		"make-read-cap": mint(types.KindReadCap), "make-write-cap": mint(types.KindWriteCap),
 		"use-cap!": (*body).useCap, "cid-bit": (*body).cidBit,
+
+		"dense-new": (*body).newStorage, "sparse-new": (*body).newStorage, "vec-new": (*body).newWorldHandle,
 	}
 }
 

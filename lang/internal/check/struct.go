@@ -27,6 +27,9 @@ func (b *body) field(e *ast.Field, x ir.Expr) ir.Expr {
 	if part, ok := systemFields[e.Name]; ok && x.Type().Kind == types.KindSystem {
 		return b.intrinsic(part.builtin, part.t, e.At, x)
 	}
+	if isTypedWorld(x.Type()) {
+		return b.worldField(e, x)
+	}
 	index, ok := b.fieldIndex(x.Type(), e.Name, e.At)
 	if !ok {
 		return b.bad(e.At, x)
@@ -238,6 +241,9 @@ func (b *body) makeStruct(e *ast.Call, _ *types.Type) ir.Expr {
 	t := b.typeArgument(e.Args[0], "make-struct")
 	if t.Kind == types.KindUnknown {
 		return b.bad(e.At, b.loose(e.Args[1:])...)
+	}
+	if isTypedWorld(t) {
+		return b.makeWorld(e, t)
 	}
 	return b.construct(t, e.Args[1:], e.At)
 }

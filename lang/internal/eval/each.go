@@ -22,6 +22,8 @@ type entityLoop struct {
 	places   []columnPlace
 	// pins says that the body may take a component away, so that places must follow it.
 	pins bool
+	// bySlot and grows are those of the ir.Each.
+	bySlot, grows bool
 	// stream is the word that holds each entity's random stream, or -1.
 	stream int
 	body   steps
@@ -64,7 +66,7 @@ func eachOperands(e *ir.Each) []ir.Expr {
 func (c *compiler) each(e *ir.Each) statement {
 	var before steps
 	slots := c.views(eachOperands(e), &before)
-	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1}
+	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1, bySlot: e.BySlot, grows: e.Grows}
 	c.prepareQuery(e, l)
 	if e.Near != nil {
 		l.near = &nearSearch{key: c.config.Machine.KeyID(e.Near.Key), x: slots[1].Word, y: slots[2].Word, z: -1, radius: slots[len(slots)-1].Word}
@@ -142,9 +144,12 @@ func (l *entityLoop) run(f *frame) uint64 {
 		seed = outer.Uint64()
 	}
 	var signal uint64
-	if l.split != nil && l.split.isWorthwhile(t, cursor) {
+	switch {
+	case l.grows || l.bySlot && t.Scope.HasUnborn():
+		signal = l.visitSlots(f, cursor, seed)
+	case l.split != nil && l.split.isWorthwhile(t, cursor):
 		l.split.run(f, w, cursor, seed)
-	} else {
+	default:
 		signal = l.visitAll(f, w, cursor, seed)
 	}
 	t.Rand = outer

@@ -167,6 +167,8 @@ func symbolPrimitives() map[string]primitive {
 		"%affix": takes(3, 3, primitiveCall.affix),
 		"%cid":   takes(1, 1, primitiveCall.cidName),
 		"%fail":  takes(2, 3, primitiveCall.failAt),
+
+		"%unsupported": takes(2, 2, primitiveCall.raiseUnsupported),
 	}
 }
 

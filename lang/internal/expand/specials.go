@@ -139,6 +139,7 @@ func otherForms() []special {
 		{name: syntax.Unquote, least: 1, most: 1, expr: (*expander).strayUnquote},
 		{name: syntax.Splice, least: 1, most: 1, expr: (*expander).strayUnquote},
 		{name: "%access", least: 3, most: anyNumber, expr: (*expander).access},
+		{name: "%for-each", least: 3, most: anyNumber, expr: (*expander).forEach},
 		{name: "%returns", most: anyNumber, expr: (*expander).returnScope},
 	}
 }

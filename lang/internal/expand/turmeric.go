@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/syntax"
 )
@@ -13,7 +14,10 @@ var turmericModules = []string{"ecs/storage", "ecs/sparse", "ecs/tag"}
 
 // turmericBuiltins are the layer's names that its sources in the standard library do not define.
 var turmericBuiltins = map[string]bool{
-	"Storage": true, "Dense": true, "Sparse": true, "Tag": true,
+	"Storage": true, "Dense": true, "Sparse": true, "Tag": true, "Component": true, "vec-new": true,
+	"dense-new": true, "dense-set!": true, "dense-get": true, "dense-has?": true, "dense-len": true, "dense-free": true,
+	"sparse-new": true, "sparse-set!": true, "sparse-get": true, "sparse-has?": true, "sparse-len": true, "sparse-del!": true, "sparse-free": true,
+	"tag-new": true, "tag-set!": true, "tag-clear!": true, "tag-has?": true, "tag-count": true, "tag-cap": true, "tag-free": true,
 }
 
 // isTurmericName reports whether name is hidden from a file that has not asked for the layer.
@@ -86,4 +90,52 @@ func (e *expander) reportTypeParameters(f *syntax.Form, items []*syntax.Form) bo
 	}
 	e.unsupported(items[0], "explicit type parameters").Hint("leave a parameter's type out to make a function generic")
 	return true
+}
+
+// raiseUnsupported is the library's (%unsupported what hint).
+func (c primitiveCall) raiseUnsupported() value {
+	panic(macroFailure{diag.Errorf(c.span, diag.Unsupported, "%s are not supported", c.args[0].form.Text).Hint("%s", c.args[1].form.Text)})
+}
+
+// forEach builds (%for-each w [A B] [slot a b] body...).
+func (e *expander) forEach(f *syntax.Form) ast.Expr {
+	fields, names := f.Items[2], f.Items[3]
+	if fields.Kind != syntax.Vector || len(fields.Items) == 0 || slices.ContainsFunc(fields.Items, func(f *syntax.Form) bool { return !isName(f) }) {
+		e.fail(fields, "for-each needs a vector of components here, not %s", fields.Brief()).Hint(forEachUsage)
+		return bad(f)
+	}
+	e.countAll(fields)
+	loop := &ast.ForEach{Node: node(f), World: e.expr(f.Items[1])}
+	mark, errs := e.scope.mark(), len(e.errs)
+	defer e.scope.unwind(mark)
+	locals := e.bindCopies(names, mark)
+	if len(e.errs) == errs && (names.Kind != syntax.Vector || len(locals) != len(fields.Items)+1) {
+		e.fail(names, "for-each needs a name for the slot, and one for each of its %s", diag.Plural(len(fields.Items), "component")).Hint(forEachUsage)
+	}
+	if len(locals) != len(fields.Items)+1 {
+		return bad(f)
+	}
+	loop.Slot = locals[0]
+	for i, field := range fields.Items {
+		loop.Fields = append(loop.Fields, ast.StorageField{Name: field.Name(), Span: field.Span, Local: locals[i+1]})
+	}
+	loop.Body = e.exprs(f.Items[4:])
+	return loop
+}
+
+const forEachUsage = "write (for-each w [Pos Vel] [slot p v] body...)"
+
+func (e *expander) bindCopies(names *syntax.Form, mark int) []*ast.Local {
+	var locals []*ast.Local
+	for items := names.Items; len(items) > 0; {
+		var b *binding
+		if b, items = e.cutBinding(items); b == nil {
+			break
+		}
+		if b.Mode == ast.Inout {
+			e.fail(b.symbol, "for-each binds copies, so %s cannot be ^inout", b.Name).Hint("write it back with dense-set!")
+		}
+		locals = append(locals, e.bindOnce(b, mark))
+	}
+	return locals
 }

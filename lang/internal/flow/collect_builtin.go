@@ -61,6 +61,8 @@ func (c *collector) operand(e *ir.Intrinsic, arg ir.Expr, writes bool) {
 	switch kind := arg.Type().Kind; {
 	case kind == types.KindWorld:
 		c.require(c.s, usesWorld, arg, e.At)
+	case kind == types.KindStorage && e.Builtin.Access != ir.NoAccess:
+		c.require(c.s, storageUse(writes), arg, e.At)
 	case kind == types.KindSlot && writes && e.Builtin.Effects&ir.Removes == 0:
 		c.require(c.s, setsSlot, arg, e.At)
 	case kind == types.KindEntity && writes && e.Builtin.Effects&ir.Removes == 0:

@@ -9,12 +9,14 @@ import (
 type factKind uint8
 
 const (
-	callsValue  factKind = iota // it calls the function in a parameter
-	usesWorld                   // it uses the world or the handle in a parameter
-	setsSlot                    // it sets a component at the Slot in a parameter
-	setsEntity                  // it sets a component of the Entity in a parameter
-	usesCell                    // it uses a captured ^mut or ^inout binding
-	mutatesCell                 // it changes a collection inside one
+	callsValue    factKind = iota // it calls the function in a parameter
+	usesWorld                     // it uses the world or the handle in a parameter
+	setsSlot                      // it sets a component at the Slot in a parameter
+	setsEntity                    // it sets a component of the Entity in a parameter
+	usesCell                      // it uses a captured ^mut or ^inout binding
+	mutatesCell                   // it changes a collection inside one
+	readsStorage                  // it reads the raw storage in a parameter
+	writesStorage                 // it changes that storage
 )
 
 // unsettled holds the effects of each kind of fact when nobody can vouch for its variable.
@@ -25,6 +27,9 @@ var unsettled = [...]ir.Effect{
 	setsEntity:  ir.AsksEntities,
 	usesCell:    ir.UsesCaptured,
 	mutatesCell: mutatesAnything,
+
+	readsStorage:  ir.UsesOtherWorld,
+	writesStorage: ir.UsesOtherWorld,
 }
 
 type fact struct {
@@ -62,6 +67,10 @@ func (g *graph) learn(s *scope, f fact) {
 func (g *graph) require(s *scope, kind factKind, e ir.Expr, at diag.Span) {
 	if kind == callsValue {
 		g.invoke(s, e, at)
+		return
+	}
+	if kind == readsStorage || kind == writesStorage {
+		g.requireStorage(s, kind, e, at)
 		return
 	}
 	switch v := g.plainly(e); {

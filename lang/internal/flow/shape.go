@@ -42,7 +42,7 @@ func holds(t *types.Type, match func(*types.Type) bool) bool {
 		switch {
 		case match(t):
 			return true
-		case t.Kind == types.KindVec:
+		case t.Kind == types.KindVec, t.Kind == types.KindStorage:
 			pending = append(pending, t.Elem)
 		case t.Kind == types.KindMap:
 			pending = append(pending, t.Key, t.Elem)

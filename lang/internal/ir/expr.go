@@ -265,6 +265,9 @@ type (
 		Needs Needs
 		// Splits says that the entities may be visited in any order, on several workers.
 		Splits bool
+		// BySlot marks a for-each, which visits the slots that have its components at their turn.
+		// Grows says that its body may add to those.
+		BySlot, Grows bool
 	}
 	// Column binds a component of the visited entity: a copy, or the place when Var is Inout.
 	Column struct {

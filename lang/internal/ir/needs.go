@@ -32,6 +32,7 @@ const (
 	MovesCursor                       // reads events or removals
 	ReadsWorld                        // depends on a world's state
 	ChangesWorld                      // changes a world's state
+	UsesStorage                       // reaches a raw storage as a value
 	Faults                            // may fail or exit, other than by passing a limit
 
 	// RunsAlone are the effects that keep a system from sharing a wave.

@@ -180,6 +180,11 @@ func (s *scanner) hash(rest string) Token {
 	if t.End-t.Start > 1 {
 		t.Kind = AtomToken
 	}
+	if kind := unsupportedTypes[s.spelling(t)]; kind != "" {
+		s.fail(t, "%s types are not supported", kind).Code = diag.Unsupported
+		s.stopped = true
+		return t
+	}
 	err := s.fail(t, "a form cannot start with #")
 	for habit, hint := range hashHabits {
 		if strings.HasPrefix(rest, habit) {
@@ -189,9 +194,12 @@ func (s *scanner) hash(rest string) Token {
 	return t
 }
 
+// unsupportedTypes are Turmeric's spellings of types that ecslisp lacks.
+var unsupportedTypes = map[string]string{"#row": "row", "#fx": "effect row", "#refine": "refinement"}
+
 var hashHabits = map[string]string{
 	"#(": "there is no #(...); write (fn [x] ...)",
-	"#{": "there are no sets; use a Map or a Vec",
+	"#{": "there are no sets, and row types are not supported; use a Map or a Vec",
 	"#_": "to drop a form, put #; before it",
 	"#t": "write true",
 	"#f": "write false",

@@ -48,7 +48,7 @@ func (b *layoutBuilder) layout(t *Type) *data.Type {
 		return b.postpone(t, data.MapOf(nil, nil))
 	case KindReadCap, KindWriteCap:
 		return &data.Type{Kind: data.KindToken, Name: t.String()}
-	case KindFn, KindGeneric, KindWorld, KindSystem, KindStage:
+	case KindFn, KindGeneric, KindWorld, KindSystem, KindStage, KindStorage:
 		return &data.Type{Kind: data.KindForeign, Name: kindNames[t.Kind], Refs: 1}
 	default:
 		return scalarLayouts[t.Kind]

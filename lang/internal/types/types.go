@@ -39,6 +39,7 @@ const (
 	KindStage
 	KindReadCap  // Elem
 	KindWriteCap // Elem
+	KindStorage  // Elem; Decl for a Tag
 )
 
 // Type is a static type. Compare types with Identical, never by address.

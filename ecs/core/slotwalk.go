@@ -1,0 +1,38 @@
+package core
+
+import (
+	"math"
+	"math/bits"
+)
+
+// HasUnborn reports whether the running system has set a component at a free slot, where no loop over entities would find it.
+func (sc *Scope) HasUnborn() bool { return len(sc.births) > 0 }
+
+// Bound returns a slot at and above which some store of the query's With has never had a value.
+func (c *Cursor) Bound() int {
+	bound := math.MaxInt
+	for _, s := range c.with {
+		bound = min(bound, s.High)
+	}
+	return bound
+}
+
+// SeekHeld moves to the first slot in [from, bound) that every store of the query's With has now, and reports
+// whether there is one. Unlike Next, it ignores what matched when the loop began, and whether an entity lives there.
+func (c *Cursor) SeekHeld(from, bound int) bool {
+	for ; from < bound; from = (from | (blockSize - 1)) + 1 {
+		lanes := ^uint64(0) << (from & (blockSize - 1))
+		for _, s := range c.with {
+			if p := s.Page(from >> PageShift); p != nil {
+				lanes &= p.Bits[from>>blockShift&(blocksPerPage-1)]
+			} else {
+				lanes = 0
+			}
+		}
+		if lanes != 0 {
+			c.Seek(from&^(blockSize-1) + bits.TrailingZeros64(lanes))
+			return c.Slot < bound
+		}
+	}
+	return false
+}
