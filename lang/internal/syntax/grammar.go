@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -164,17 +165,18 @@ func (p *parser) collection(opener byte, span diag.Span) *Form {
 		}
 	}
 	f.Span.End = int32(p.tokens.Next().Pos.Offset + 1)
-	if f.Kind == Map && len(f.Items)%2 == 1 && !hasSplice(f) {
-		p.fail(f.Span, "a map needs a value for each key, and this has %s", diag.Plural(len(f.Items), "form"))
+	if f.Kind == Map && len(f.Items)%2 == 1 {
+		p.oddMap(f)
 	}
 	return f
 }
 
-func hasSplice(f *Form) bool {
-	for _, item := range f.Items {
-		if item.Head() == Splice {
-			return true
-		}
+func (p *parser) oddMap(f *Form) {
+	switch {
+	case slices.ContainsFunc(f.Items, func(item *Form) bool { return item.Head() == Splice }):
+	case slices.ContainsFunc(f.Items, func(item *Form) bool { return item.Is("|") }):
+		p.fail(f.Span, "refinement types are not supported").Code = diag.Unsupported
+	default:
+		p.fail(f.Span, "a map needs a value for each key, and this has %s", diag.Plural(len(f.Items), "form"))
 	}
-	return false
 }
