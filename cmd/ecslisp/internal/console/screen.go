@@ -75,6 +75,7 @@ func (s *Screen) LastLine() string {
 	c := s.console
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.flush()
 	tail := bytes.TrimSuffix(c.held.text[max(0, len(c.held.text)-1024):], []byte("\n"))
 	return Printable(withoutColors(string(tail[bytes.LastIndexByte(tail, '\n')+1:])))
 }

@@ -14,7 +14,7 @@ func TestSplitForms(t *testing.T) {
 		"' a b":               {"' a", "b"},
 		"#; (a) b":            {"#; (a)", "b"},
 		"(a ; ) b\n c) ; end": {"(a ; ) b\n c)"},
-		"#| a #| ( |# |# b":   {"#| a #| ( |# |# b"},
+		"#| a #| ( |# |# b":   {"#| a #| ( |# |#", "b"},
 		"(a) (b":              {"(a)", "(b"},
 		"#| open":             {"#| open"},
 		"  ; only a comment":  nil,
