@@ -1,0 +1,118 @@
+package tests
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	markPattern = regexp.MustCompile(`;; (=>|error:|says:|exit:|args:) ?(.*)$`)
+	wordPattern = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+)
+
+// expectation is what the marks of a case say.
+type expectation struct {
+	marked             bool
+	output, says, args []string
+	code               string
+	line               int
+	status             int
+}
+
+func expectationOf(t *testing.T, source string) expectation {
+	t.Helper()
+	var want expectation
+	exit := ""
+	for i, line := range linesOf(source) {
+		mark := markPattern.FindStringSubmatch(line)
+		if mark == nil {
+			continue
+		}
+		want.marked = true
+		switch text := strings.TrimRight(mark[2], " \t"); mark[1] {
+		case "=>":
+			want.output = append(want.output, text)
+		case "says:":
+			want.says = append(want.says, text)
+		case "exit:":
+			exit = text
+		case "args:":
+			for _, word := range wordPattern.FindAllStringSubmatch(text, -1) {
+				want.args = append(want.args, strings.Join(word[1:], ""))
+			}
+		case "error:":
+			if want.code == "" {
+				want.code, want.line, want.status = text, i+1, 1
+			}
+		}
+	}
+	if exit != "" {
+		var err error
+		want.status, err = strconv.Atoi(exit)
+		require.NoError(t, err)
+	}
+	return want
+}
+
+// check runs the case in a file of dir. Both evaluators and any number of workers must agree.
+func (want expectation) check(dir folder, file string) {
+	t := dir.t
+	t.Helper()
+	variants := [][]string{nil, {"--scalar"}, {"--workers", "4"}}
+	if testing.Short() {
+		variants = variants[:1]
+	}
+	for _, flags := range variants {
+		args := slices.Concat([]string{"run", file}, flags, want.args)
+		got := dir.run(args...)
+		about := fmt.Sprintf("ecslisp %s\n%s", strings.Join(args, " "), got.stderr)
+		require.Equal(t, want.status, got.status, about)
+		require.Equal(t, want.output, linesOf(got.stdout), about)
+		if want.code != "" {
+			require.Regexp(t, fmt.Sprintf(`^%s:%d:\d+: error\[%s\]`, regexp.QuoteMeta(file), want.line, want.code), got.stderr, about)
+		}
+		// A diagnostic quotes source lines, and so may quote the very mark that it is checked against.
+		message := strings.Join(slices.DeleteFunc(linesOf(got.stderr), markPattern.MatchString), "\n")
+		for _, text := range want.says {
+			require.Contains(t, message, text, about)
+		}
+	}
+}
+
+func TestCases(t *testing.T) {
+	t.Parallel()
+	for _, file := range slices.Concat(find(t, "tests/cases", ".ecs", ".tur"), find(t, "tests/bench/scripts", ".ecs")) {
+		if want := expectationOf(t, checkout(t).read(file)); want.marked {
+			t.Run(strings.TrimPrefix(strings.TrimPrefix(file, "tests/"), "cases/"), func(t *testing.T) {
+				t.Parallel()
+				want.check(folder{t: t, path: filepath.Join(root, path.Dir(file))}, path.Base(file))
+			})
+		}
+	}
+}
+
+func TestScriptsAreFormatted(t *testing.T) {
+	t.Parallel()
+	var files []string
+	for _, file := range find(t, ".", ".ecs", ".tur") {
+		if !strings.Contains(checkout(t).read(file), ";; odd layout") {
+			files = append(files, file)
+		}
+	}
+	got := checkout(t).run(append([]string{"fmt", "-l"}, files...)...)
+	assert.Empty(t, linesOf(got.stdout), "run ecslisp fmt -w on these")
+	for _, unread := range regexp.MustCompile(`(?m)^(\S+):\d+:\d+: error`).FindAllStringSubmatch(got.stderr, -1) {
+		file := unread[1]
+		assert.True(t, strings.HasPrefix(file, "tests/cases/"), "%s does not read, and is no case of bad syntax", file)
+	}
+	assert.Less(t, got.status, 2, got.stderr)
+}
