@@ -29,30 +29,35 @@ const (
 
 // Extend returns the str that is left followed by tail, in amortised time that follows tail's size.
 func Extend(left Ref, tail []byte, b Budget) Ref {
+	text := unsafe.String(unsafe.SliceData(tail), len(tail))
+	return extend(left, text, CountChars(text, b), b)
+}
+
+// ExtendStr is Extend for a tail that is a str.
+func ExtendStr(left, tail Ref, b Budget) Ref { return extend(left, Text(tail), StrLen(tail), b) }
+
+func extend(left Ref, tail string, chars int, b Budget) Ref {
 	if len(tail) == 0 {
 		return left
 	}
 	if len(Text(left)) < LongText || !utf8.RuneStart(tail[0]) {
-		return JoinStrs([]Ref{left, StrFromBytes(tail, b)}, nil, b)
+		return JoinStrs([]Ref{left, NewStr(tail, b)}, nil, b)
 	}
-	from, more := asStr(left), unsafe.String(&tail[0], len(tail))
+	from := asStr(left)
 	size := from.size + len(tail)
 	charge(b, longStrHeader)
-	s := &longStr{Str: Str{Object: Object{kind: strObject, long: true}, size: size, chars: from.chars + CountChars(more, b)}}
+	s := &longStr{Str: Str{Object: Object{kind: strObject, long: true}, size: size, chars: from.chars + chars}}
 	s.buffer, s.offsets = claimRoom(from, size, b)
-	copyPaced(s.buffer.bytes[from.size:], tail, b)
+	copyPaced(s.buffer.bytes[from.size:], bytesOf(tail), b)
 	s.content = unsafe.String(&s.buffer.bytes[0], size)
 	if s.chars != s.size {
 		for mark := len(s.offsets) + 1; mark <= from.chars/markEvery; mark++ {
 			s.offsets = append(s.offsets, uint64(mark*markEvery))
 		}
-		s.offsets = appendMarks(s.offsets, more, from.size, from.chars, b)
+		s.offsets = appendMarks(s.offsets, tail, from.size, from.chars, b)
 	}
 	return &s.Object
 }
-
-// ExtendStr is Extend for a tail that is a str.
-func ExtendStr(left, tail Ref, b Budget) Ref { return Extend(left, bytesOf(Text(tail)), b) }
 
 // claimRoom returns a buffer that starts with s and is the caller's from there up to size,
 // and s's marks, which the caller may append to.
@@ -64,7 +69,7 @@ func claimRoom(s *Str, size int, b Budget) (*textBuffer, []uint64) {
 			return long.buffer, long.offsets
 		}
 		if long.buffer.used.Load() == int64(s.size) {
-			room += s.size / 2
+			room = max(size, s.size+s.size/2)
 		}
 	}
 	charge(b, int64(room))

@@ -3,8 +3,10 @@ package builtin
 import (
 	"iter"
 	"math"
+	"sort"
 
 	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -24,6 +26,41 @@ func stretches(n int, b data.Budget) iter.Seq2[int, int] {
 	}
 }
 
+func numberRange(c *rt.Call) rt.Word {
+	if c.Args[0].Type.Kind == data.KindFloat {
+		return floatRange(c)
+	}
+	return intRange(c)
+}
+
+// floatRange multiplies rather than adds, so that rounding errors do not pile up.
+func floatRange(c *rt.Call) rt.Word {
+	args, out := c.Args, c.Out
+	return func(f *rt.Frame) uint64 {
+		start, end, step := args[0].Float(f), args[1].Float(f), args[2].Float(f)
+		if step == 0 {
+			panic(zeroStep(f))
+		}
+		element := func(i int) float64 {
+			if i == 0 {
+				return start
+			}
+			return start + num.MulFloat(float64(i), step)
+		}
+		within := func(i int) bool { return step > 0 && element(i) < end || step < 0 && element(i) > end }
+		n := sort.Search(math.MaxInt, func(i int) bool { return !within(i) })
+		v := data.NewVec(data.FloatType, n, f.T)
+		for from, to := range stretches(n, f.T) {
+			for i := from; i < to; i++ {
+				v.Words[i] = rt.Float(element(i))
+			}
+		}
+		return out.SetRef(f, v.Ref())
+	}
+}
+
+func zeroStep(f *rt.Frame) *rt.Fault { return f.T.Errorf("range cannot count in steps of 0") }
+
 func intRange(c *rt.Call) rt.Word {
 	args, out := c.Args, c.Out
 	return func(f *rt.Frame) uint64 {
@@ -35,7 +72,7 @@ func intRange(c *rt.Call) rt.Word {
 			step = args[2].Int(f)
 		}
 		if step == 0 {
-			panic(f.T.Errorf("range cannot count in steps of 0"))
+			panic(zeroStep(f))
 		}
 		v := data.NewVec(data.IntType, rangeLength(start, end, step), f.T)
 		for from, to := range stretches(v.Len, f.T) {
