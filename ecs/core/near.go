@@ -25,9 +25,6 @@ type nearIndex struct {
 	lost slotSet // slots that lost the component since the freeze
 
 	frozen, watching bool
-	// While the system cannot write the store and these two stand, the points are still right.
-	count  int
-	deaths uint64
 
 	mu    sync.Mutex
 	scans int
@@ -72,16 +69,15 @@ func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
 		at = len(sc.indexes)
 		sc.indexes = append(sc.indexes, &nearIndex{key: s.Key})
 	}
-	index, writable := sc.indexes[at], sc.CanWrite(s.Key.ID)
-	if writable || index.store != s || index.count != s.Count || index.deaths != w.deaths {
-		if index.update(w, s) {
-			index.scans = 0
-			index.built.Store(0)
-		}
-		index.store, index.count, index.deaths = s, s.Count, w.deaths
+	// Unless something in this run may change the store, a copy made earlier in it is still right.
+	index, changeable := sc.indexes[at], sc.Alone() || sc.CanWrite(s.Key.ID)
+	if (changeable || index.store != s) && index.update(w, s) {
+		index.scans = 0
+		index.built.Store(0)
 	}
+	index.store = s
 	index.frozen = true
-	if sc.parent == nil && (writable || sc.Alone()) {
+	if sc.parent == nil && changeable {
 		index.watching = true
 		s.watchers = append(s.watchers, index)
 	}

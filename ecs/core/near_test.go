@@ -87,15 +87,17 @@ func TestNearIsFrozenByTheOutermostLoop(t *testing.T) {
 	assert.Equal(t, []Entity{comes, blinks, born}, near())
 }
 
-func TestNearFollowsSpawnsOfASystemThatOnlyReads(t *testing.T) {
+func TestNearFollowsWhatASystemThatRunsAloneDoes(t *testing.T) {
 	r := NewRegistry()
 	w, id := NewWorld(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
 	old := spawn(t, w, floats(0, 0), id)
 	inSystem(&Access{Actor: r.Actor("s"), Reads: NewSet(id), Traits: Alone}, w, func(sc *Scope) {
 		assert.Equal(t, []Entity{old}, drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)))
 		w.Despawn(old)
-		spawn(t, w, floats(5, 5), id)
+		young := spawn(t, w, floats(5, 5), id)
 		assert.Empty(t, drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)))
+		w.Store(id).Put(young.Slot(), floats(0, 0)) // as a host function might
+		assert.Equal(t, []Entity{young}, drain(sc.OpenNear(w, &Query{}, id, 0, 0, 0, 1)))
 	})
 }
 
