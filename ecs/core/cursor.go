@@ -256,3 +256,6 @@ func (c *Cursor) Run(n, from int, scratch *Bits) (start, end int) {
 	}
 	return start, end
 }
+
+// Found returns the slots that matched when a search began, in order. They must not be changed.
+func (c *Cursor) Found() []int32 { return c.near }

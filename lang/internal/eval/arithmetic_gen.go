@@ -15,152 +15,152 @@ func arithmetic(op ir.Op, x, y operand) rt.Word {
 	case ir.AddInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return kx + f.W[sy] }
+			return func(f *frame) uint64 { return kx + *f.Word(sy) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return kx + b }
 		case slotConst:
-			return func(f *frame) uint64 { return f.W[sx] + ky }
+			return func(f *frame) uint64 { return *f.Word(sx) + ky }
 		case slotSlot:
-			return func(f *frame) uint64 { return f.W[sx] + f.W[sy] }
+			return func(f *frame) uint64 { return *f.Word(sx) + *f.Word(sy) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return a + b }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return a + b }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return a + ky }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return a + f.W[sy] }
+			return func(f *frame) uint64 { a := cx(f); return a + *f.Word(sy) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return a + b }
 		}
 	case ir.SubInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return kx - f.W[sy] }
+			return func(f *frame) uint64 { return kx - *f.Word(sy) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return kx - b }
 		case slotConst:
-			return func(f *frame) uint64 { return f.W[sx] - ky }
+			return func(f *frame) uint64 { return *f.Word(sx) - ky }
 		case slotSlot:
-			return func(f *frame) uint64 { return f.W[sx] - f.W[sy] }
+			return func(f *frame) uint64 { return *f.Word(sx) - *f.Word(sy) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return a - b }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return a - b }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return a - ky }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return a - f.W[sy] }
+			return func(f *frame) uint64 { a := cx(f); return a - *f.Word(sy) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return a - b }
 		}
 	case ir.MulInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return kx * f.W[sy] }
+			return func(f *frame) uint64 { return kx * *f.Word(sy) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return kx * b }
 		case slotConst:
-			return func(f *frame) uint64 { return f.W[sx] * ky }
+			return func(f *frame) uint64 { return *f.Word(sx) * ky }
 		case slotSlot:
-			return func(f *frame) uint64 { return f.W[sx] * f.W[sy] }
+			return func(f *frame) uint64 { return *f.Word(sx) * *f.Word(sy) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return a * b }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return a * b }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return a * ky }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return a * f.W[sy] }
+			return func(f *frame) uint64 { a := cx(f); return a * *f.Word(sy) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return a * b }
 		}
 	case ir.BitAnd:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return kx & f.W[sy] }
+			return func(f *frame) uint64 { return kx & *f.Word(sy) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return kx & b }
 		case slotConst:
-			return func(f *frame) uint64 { return f.W[sx] & ky }
+			return func(f *frame) uint64 { return *f.Word(sx) & ky }
 		case slotSlot:
-			return func(f *frame) uint64 { return f.W[sx] & f.W[sy] }
+			return func(f *frame) uint64 { return *f.Word(sx) & *f.Word(sy) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return a & b }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return a & b }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return a & ky }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return a & f.W[sy] }
+			return func(f *frame) uint64 { a := cx(f); return a & *f.Word(sy) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return a & b }
 		}
 	case ir.AddFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Float(float(kx) + float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(kx) + float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Float(float(kx) + float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) + float(ky)) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) + float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) + float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) + float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Float(float(a) + float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Float(float(a) + float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) + float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) + float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) + float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Float(float(a) + float(b)) }
 		}
 	case ir.SubFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Float(float(kx) - float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(kx) - float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Float(float(kx) - float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) - float(ky)) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) - float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) - float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) - float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Float(float(a) - float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Float(float(a) - float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) - float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) - float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) - float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Float(float(a) - float(b)) }
 		}
 	case ir.MulFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Float(float(kx) * float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(kx) * float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Float(float(kx) * float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) * float(ky)) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) * float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) * float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) * float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Float(float(a) * float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Float(float(a) * float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) * float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) * float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) * float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Float(float(a) * float(b)) }
 		}
 	case ir.DivFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Float(float(kx) / float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(kx) / float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Float(float(kx) / float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) / float(ky)) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) / float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Float(float(f.W[sx]) / float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Float(float(*f.Word(sx)) / float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Float(float(a) / float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Float(float(a) / float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) / float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) / float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Float(float(a) / float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Float(float(a) / float(b)) }
 		}
@@ -176,154 +176,174 @@ func arithmeticInto(op ir.Op, x, y operand, to int) rt.Word {
 	case ir.AddInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = kx + f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = kx + *f.Word(sy); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = kx + b; return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = kx + b; return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] + ky; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) + ky; return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] + f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) + *f.Word(sy); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = a + b; return 0 }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); *f.Word(to) = a + b; return 0 }
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a + ky; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a + ky; return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a + f.W[sy]; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a + *f.Word(sy); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = a + b; return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = a + b; return 0 }
 		}
 	case ir.SubInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = kx - f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = kx - *f.Word(sy); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = kx - b; return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = kx - b; return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] - ky; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) - ky; return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] - f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) - *f.Word(sy); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = a - b; return 0 }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); *f.Word(to) = a - b; return 0 }
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a - ky; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a - ky; return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a - f.W[sy]; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a - *f.Word(sy); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = a - b; return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = a - b; return 0 }
 		}
 	case ir.MulInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = kx * f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = kx * *f.Word(sy); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = kx * b; return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = kx * b; return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] * ky; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) * ky; return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] * f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) * *f.Word(sy); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = a * b; return 0 }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); *f.Word(to) = a * b; return 0 }
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a * ky; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a * ky; return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a * f.W[sy]; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a * *f.Word(sy); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = a * b; return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = a * b; return 0 }
 		}
 	case ir.BitAnd:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = kx & f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = kx & *f.Word(sy); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = kx & b; return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = kx & b; return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] & ky; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) & ky; return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = f.W[sx] & f.W[sy]; return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = *f.Word(sx) & *f.Word(sy); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = a & b; return 0 }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); *f.Word(to) = a & b; return 0 }
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a & ky; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a & ky; return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = a & f.W[sy]; return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = a & *f.Word(sy); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = a & b; return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = a & b; return 0 }
 		}
 	case ir.AddFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(kx) + float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(kx) + float(*f.Word(sy))); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = rt.Float(float(kx) + float(b)); return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = rt.Float(float(kx) + float(b)); return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) + float(ky)); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) + float(ky)); return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) + float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) + float(*f.Word(sy))); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = rt.Float(float(a) + float(b)); return 0 }
+			return func(f *frame) uint64 {
+				a := *f.Word(sx)
+				b := cy(f)
+				*f.Word(to) = rt.Float(float(a) + float(b))
+				return 0
+			}
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) + float(ky)); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) + float(ky)); return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) + float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) + float(*f.Word(sy))); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = rt.Float(float(a) + float(b)); return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = rt.Float(float(a) + float(b)); return 0 }
 		}
 	case ir.SubFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(kx) - float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(kx) - float(*f.Word(sy))); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = rt.Float(float(kx) - float(b)); return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = rt.Float(float(kx) - float(b)); return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) - float(ky)); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) - float(ky)); return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) - float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) - float(*f.Word(sy))); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = rt.Float(float(a) - float(b)); return 0 }
+			return func(f *frame) uint64 {
+				a := *f.Word(sx)
+				b := cy(f)
+				*f.Word(to) = rt.Float(float(a) - float(b))
+				return 0
+			}
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) - float(ky)); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) - float(ky)); return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) - float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) - float(*f.Word(sy))); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = rt.Float(float(a) - float(b)); return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = rt.Float(float(a) - float(b)); return 0 }
 		}
 	case ir.MulFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(kx) * float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(kx) * float(*f.Word(sy))); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = rt.Float(float(kx) * float(b)); return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = rt.Float(float(kx) * float(b)); return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) * float(ky)); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) * float(ky)); return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) * float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) * float(*f.Word(sy))); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = rt.Float(float(a) * float(b)); return 0 }
+			return func(f *frame) uint64 {
+				a := *f.Word(sx)
+				b := cy(f)
+				*f.Word(to) = rt.Float(float(a) * float(b))
+				return 0
+			}
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) * float(ky)); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) * float(ky)); return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) * float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) * float(*f.Word(sy))); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = rt.Float(float(a) * float(b)); return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = rt.Float(float(a) * float(b)); return 0 }
 		}
 	case ir.DivFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(kx) / float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(kx) / float(*f.Word(sy))); return 0 }
 		case constCode:
-			return func(f *frame) uint64 { b := cy(f); f.W[to] = rt.Float(float(kx) / float(b)); return 0 }
+			return func(f *frame) uint64 { b := cy(f); *f.Word(to) = rt.Float(float(kx) / float(b)); return 0 }
 		case slotConst:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) / float(ky)); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) / float(ky)); return 0 }
 		case slotSlot:
-			return func(f *frame) uint64 { f.W[to] = rt.Float(float(f.W[sx]) / float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { *f.Word(to) = rt.Float(float(*f.Word(sx)) / float(*f.Word(sy))); return 0 }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); f.W[to] = rt.Float(float(a) / float(b)); return 0 }
+			return func(f *frame) uint64 {
+				a := *f.Word(sx)
+				b := cy(f)
+				*f.Word(to) = rt.Float(float(a) / float(b))
+				return 0
+			}
 		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) / float(ky)); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) / float(ky)); return 0 }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); f.W[to] = rt.Float(float(a) / float(f.W[sy])); return 0 }
+			return func(f *frame) uint64 { a := cx(f); *f.Word(to) = rt.Float(float(a) / float(*f.Word(sy))); return 0 }
 		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); f.W[to] = rt.Float(float(a) / float(b)); return 0 }
+			return func(f *frame) uint64 { a, b := cx(f), cy(f); *f.Word(to) = rt.Float(float(a) / float(b)); return 0 }
 		}
 	}
 	return nil

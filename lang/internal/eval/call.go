@@ -173,7 +173,7 @@ func (m *moves) add(to, from rt.Slot, t *data.Type) {
 
 func (m *moves) run(to, from *frame) {
 	for _, move := range m.words {
-		to.W[move.to] = from.W[move.from]
+		*to.Word(move.to) = *from.Word(move.from)
 	}
 	for _, move := range m.refs {
 		to.R[move.to] = from.R[move.from]

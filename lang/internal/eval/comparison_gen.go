@@ -15,467 +15,230 @@ func comparison(op ir.Op, x, y operand) rt.Word {
 	case ir.EqWord:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(kx == f.W[sy]) }
+			return func(f *frame) uint64 { return rt.Bool(kx == *f.Word(sy)) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(kx == b) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(f.W[sx] == ky) }
+			return func(f *frame) uint64 { return rt.Bool(*f.Word(sx) == ky) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(f.W[sx] == f.W[sy]) }
+			return func(f *frame) uint64 { return rt.Bool(*f.Word(sx) == *f.Word(sy)) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(a == b) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(a == b) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a == ky) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a == f.W[sy]) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a == *f.Word(sy)) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(a == b) }
 		}
 	case ir.NeWord:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(kx != f.W[sy]) }
+			return func(f *frame) uint64 { return rt.Bool(kx != *f.Word(sy)) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(kx != b) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(f.W[sx] != ky) }
+			return func(f *frame) uint64 { return rt.Bool(*f.Word(sx) != ky) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(f.W[sx] != f.W[sy]) }
+			return func(f *frame) uint64 { return rt.Bool(*f.Word(sx) != *f.Word(sy)) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(a != b) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(a != b) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a != ky) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a != f.W[sy]) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(a != *f.Word(sy)) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(a != b) }
 		}
 	case ir.LtInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(kx) < int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(kx) < int64(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(int64(kx) < int64(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) < int64(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) < int64(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) < int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) < int64(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(int64(a) < int64(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(int64(a) < int64(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) < int64(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) < int64(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) < int64(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(int64(a) < int64(b)) }
 		}
 	case ir.LeInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(kx) <= int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(kx) <= int64(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(int64(kx) <= int64(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) <= int64(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) <= int64(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) <= int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) <= int64(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(int64(a) <= int64(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(int64(a) <= int64(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) <= int64(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) <= int64(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) <= int64(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(int64(a) <= int64(b)) }
 		}
 	case ir.GtInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(kx) > int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(kx) > int64(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(int64(kx) > int64(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) > int64(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) > int64(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) > int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) > int64(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(int64(a) > int64(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(int64(a) > int64(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) > int64(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) > int64(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) > int64(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(int64(a) > int64(b)) }
 		}
 	case ir.GeInt:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(kx) >= int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(kx) >= int64(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(int64(kx) >= int64(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) >= int64(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) >= int64(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(int64(f.W[sx]) >= int64(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(int64(*f.Word(sx)) >= int64(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(int64(a) >= int64(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(int64(a) >= int64(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) >= int64(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) >= int64(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(int64(a) >= int64(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(int64(a) >= int64(b)) }
 		}
 	case ir.EqFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) == float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) == float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) == float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) == float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) == float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) == float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) == float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) == float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) == float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) == float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) == float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) == float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) == float(b)) }
 		}
 	case ir.NeFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) != float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) != float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) != float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) != float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) != float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) != float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) != float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) != float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) != float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) != float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) != float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) != float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) != float(b)) }
 		}
 	case ir.LtFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) < float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) < float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) < float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) < float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) < float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) < float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) < float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) < float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) < float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) < float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) < float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) < float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) < float(b)) }
 		}
 	case ir.LeFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) <= float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) <= float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) <= float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) <= float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) <= float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) <= float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) <= float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) <= float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) <= float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) <= float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) <= float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) <= float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) <= float(b)) }
 		}
 	case ir.GtFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) > float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) > float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) > float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) > float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) > float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) > float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) > float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) > float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) > float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) > float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) > float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) > float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) > float(b)) }
 		}
 	case ir.GeFloat:
 		switch shapes {
 		case constSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(kx) >= float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(kx) >= float(*f.Word(sy))) }
 		case constCode:
 			return func(f *frame) uint64 { b := cy(f); return rt.Bool(float(kx) >= float(b)) }
 		case slotConst:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) >= float(ky)) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) >= float(ky)) }
 		case slotSlot:
-			return func(f *frame) uint64 { return rt.Bool(float(f.W[sx]) >= float(f.W[sy])) }
+			return func(f *frame) uint64 { return rt.Bool(float(*f.Word(sx)) >= float(*f.Word(sy))) }
 		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return rt.Bool(float(a) >= float(b)) }
+			return func(f *frame) uint64 { a := *f.Word(sx); b := cy(f); return rt.Bool(float(a) >= float(b)) }
 		case codeConst:
 			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) >= float(ky)) }
 		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) >= float(f.W[sy])) }
+			return func(f *frame) uint64 { a := cx(f); return rt.Bool(float(a) >= float(*f.Word(sy))) }
 		case codeCode:
 			return func(f *frame) uint64 { a, b := cx(f), cy(f); return rt.Bool(float(a) >= float(b)) }
-		}
-	}
-	return nil
-}
-
-// compareAndBranch runs then or otherwise by a comparison. It returns nil for any other.
-func compareAndBranch(op ir.Op, x, y operand, then, otherwise rt.Word) rt.Word {
-	shapes := pair(&x, &y)
-	kx, sx, cx, ky, sy, cy := x.word, x.slot, x.code, y.word, y.slot, y.code
-	switch op {
-	case ir.EqWord:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(kx == f.W[sy], then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(kx == b, then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(f.W[sx] == ky, then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(f.W[sx] == f.W[sy], then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(a == b, then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(a == ky, then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(a == f.W[sy], then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(a == b, then, otherwise, f) }
-		}
-	case ir.NeWord:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(kx != f.W[sy], then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(kx != b, then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(f.W[sx] != ky, then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(f.W[sx] != f.W[sy], then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(a != b, then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(a != ky, then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(a != f.W[sy], then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(a != b, then, otherwise, f) }
-		}
-	case ir.LtInt:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(int64(kx) < int64(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(int64(kx) < int64(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) < int64(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) < int64(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(int64(a) < int64(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) < int64(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) < int64(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(int64(a) < int64(b), then, otherwise, f) }
-		}
-	case ir.LeInt:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(int64(kx) <= int64(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(int64(kx) <= int64(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) <= int64(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) <= int64(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(int64(a) <= int64(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) <= int64(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) <= int64(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(int64(a) <= int64(b), then, otherwise, f) }
-		}
-	case ir.GtInt:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(int64(kx) > int64(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(int64(kx) > int64(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) > int64(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) > int64(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(int64(a) > int64(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) > int64(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) > int64(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(int64(a) > int64(b), then, otherwise, f) }
-		}
-	case ir.GeInt:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(int64(kx) >= int64(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(int64(kx) >= int64(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) >= int64(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(int64(f.W[sx]) >= int64(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(int64(a) >= int64(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) >= int64(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(int64(a) >= int64(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(int64(a) >= int64(b), then, otherwise, f) }
-		}
-	case ir.EqFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) == float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) == float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) == float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) == float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) == float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) == float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) == float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) == float(b), then, otherwise, f) }
-		}
-	case ir.NeFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) != float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) != float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) != float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) != float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) != float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) != float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) != float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) != float(b), then, otherwise, f) }
-		}
-	case ir.LtFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) < float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) < float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) < float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) < float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) < float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) < float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) < float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) < float(b), then, otherwise, f) }
-		}
-	case ir.LeFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) <= float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) <= float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) <= float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) <= float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) <= float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) <= float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) <= float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) <= float(b), then, otherwise, f) }
-		}
-	case ir.GtFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) > float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) > float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) > float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) > float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) > float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) > float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) > float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) > float(b), then, otherwise, f) }
-		}
-	case ir.GeFloat:
-		switch shapes {
-		case constSlot:
-			return func(f *frame) uint64 { return pick(float(kx) >= float(f.W[sy]), then, otherwise, f) }
-		case constCode:
-			return func(f *frame) uint64 { b := cy(f); return pick(float(kx) >= float(b), then, otherwise, f) }
-		case slotConst:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) >= float(ky), then, otherwise, f) }
-		case slotSlot:
-			return func(f *frame) uint64 { return pick(float(f.W[sx]) >= float(f.W[sy]), then, otherwise, f) }
-		case slotCode:
-			return func(f *frame) uint64 { a := f.W[sx]; b := cy(f); return pick(float(a) >= float(b), then, otherwise, f) }
-		case codeConst:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) >= float(ky), then, otherwise, f) }
-		case codeSlot:
-			return func(f *frame) uint64 { a := cx(f); return pick(float(a) >= float(f.W[sy]), then, otherwise, f) }
-		case codeCode:
-			return func(f *frame) uint64 { a, b := cx(f), cy(f); return pick(float(a) >= float(b), then, otherwise, f) }
 		}
 	}
 	return nil

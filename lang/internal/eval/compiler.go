@@ -34,6 +34,7 @@ type compiler struct {
 	survey
 	// ready holds the operands that were computed ahead of their expression.
 	ready map[ir.Expr]rt.Slot
+	last  arithmeticStep
 }
 
 func (p *Program) compile(fn *ir.Func) *rt.Code {

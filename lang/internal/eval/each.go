@@ -40,10 +40,10 @@ type nearSearch struct {
 // columnCopy and columnPlace bind the query's With[column].
 type (
 	columnCopy struct {
-		column int
-		to     rt.Slot
-		layout *data.Type
-		shares bool
+		column      int
+		to          rt.Slot
+		words, refs int
+		shares      bool
 	}
 	columnPlace struct{ column, alias int }
 )
@@ -63,9 +63,8 @@ func eachOperands(e *ir.Each) []ir.Expr {
 	}
 }
 
-func (c *compiler) each(e *ir.Each) statement {
-	var before steps
-	slots := c.views(eachOperands(e), &before)
+func (c *compiler) each(e *ir.Each, out *steps) {
+	slots := c.views(eachOperands(e), out)
 	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1, bySlot: e.BySlot, grows: e.Grows}
 	c.prepareQuery(e, l)
 	if e.Near != nil {
@@ -83,12 +82,12 @@ func (c *compiler) each(e *ir.Each) statement {
 	l.target, l.site = c.newTarget(e.Label, nil), c.site(e.At)
 	c.bindColumns(e, l)
 	c.nesting += loopNesting
-	l.body = append(l.body, c.flatten(e.Body)...)
+	l.body = c.loopBody(l.body, e.Body)
 	c.nesting -= loopNesting
 	if e.Splits && e.Near == nil {
 		l.split = c.splitter(e, l)
 	}
-	return sequence(append(before, l.run)...)
+	out.add(l.run)
 }
 
 // loopNesting stands for the Go frames between a loop over entities and its body.
@@ -130,7 +129,8 @@ func (c *compiler) bindColumns(e *ir.Each, l *entityLoop) {
 			continue
 		}
 		at, then := c.loopVar(column.Var)
-		l.copies, l.body = append(l.copies, columnCopy{i, at, column.Var.Type.Layout(), column.Shares}), append(l.body, then...)
+		t := column.Var.Type.Layout()
+		l.copies, l.body = append(l.copies, columnCopy{i, at, t.Words, t.Refs, column.Shares}), append(l.body, then...)
 	}
 }
 
@@ -210,7 +210,21 @@ func (l *entityLoop) visitAll(f *frame, w *core.World, cursor *core.Cursor, seed
 	if l.batch != nil {
 		return l.visitPages(f, w, cursor, seed)
 	}
+	if l.near != nil && l.query.Steady {
+		return l.visitFound(f, cursor, seed)
+	}
 	for cursor.Next() {
+		if signal := l.visit(f, cursor, seed); l.ends(signal) {
+			return signal
+		}
+	}
+	return 0
+}
+
+// visitFound visits what a search found, when none of it can stop matching.
+func (l *entityLoop) visitFound(f *frame, cursor *core.Cursor, seed uint64) uint64 {
+	for _, slot := range cursor.Found() {
+		cursor.Slot = int(slot)
 		if signal := l.visit(f, cursor, seed); l.ends(signal) {
 			return signal
 		}
@@ -223,10 +237,17 @@ func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 	f.Step(l.site)
 	lane := cursor.Slot & (core.PageSize - 1)
 	for _, at := range l.entities {
-		f.W[at] = uint64(cursor.Entity())
+		*f.Word(at) = uint64(cursor.Entity())
 	}
 	for i := range l.copies {
-		l.copies[i].load(f, cursor.Page(l.copies[i].column), lane)
+		c := &l.copies[i]
+		page := cursor.Page(c.column)
+		for k := range c.words {
+			*f.Word(c.to.Word + k) = page.Words[k*core.Stride+lane]
+		}
+		if c.refs > 0 {
+			c.loadRefs(f, page, lane)
+		}
 	}
 	if !l.pins {
 		for _, p := range l.places {
@@ -241,12 +262,8 @@ func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 	return runAll(l.body, f)
 }
 
-func (c *columnCopy) load(f *frame, page *core.Page, lane int) {
-	words := f.W[c.to.Word : c.to.Word+c.layout.Words]
-	for i := range words {
-		words[i] = page.Words[i*core.Stride+lane]
-	}
-	for i := range c.layout.Refs {
+func (c *columnCopy) loadRefs(f *frame, page *core.Page, lane int) {
+	for i := range c.refs {
 		r := page.Refs[i*core.Stride+lane]
 		if f.R[c.to.Ref+i] = r; c.shares {
 			data.Share(r)

@@ -20,7 +20,7 @@ func (c *compiler) vecWord(e *ir.Index, offset int) wordCode {
 	if local && index.shape == inSlot {
 		return func(f *frame) uint64 {
 			v := data.AsVec(f.R[vec.Ref])
-			return v.Words[checked(f, site, v, f.W[index.slot])*stride+offset]
+			return v.Words[checked(f, site, v, *f.Word(index.slot))*stride+offset]
 		}
 	}
 	position := index.asCode()
@@ -34,7 +34,7 @@ func (c *compiler) vecWord(e *ir.Index, offset int) wordCode {
 	if index.shape == inSlot {
 		return func(f *frame) uint64 {
 			v := data.AsVec(coll(f))
-			return v.Words[checked(f, site, v, f.W[index.slot])*stride+offset]
+			return v.Words[checked(f, site, v, *f.Word(index.slot))*stride+offset]
 		}
 	}
 	return func(f *frame) uint64 {
@@ -98,41 +98,102 @@ func (c *compiler) element(e *ir.Index) func(*frame) data.Value {
 	}
 }
 
+// elementInto copies the part of an element that starts at an offset.
+func (c *compiler) elementInto(e *ir.Index, from rt.Slot, t *data.Type, to rt.Slot) statement {
+	if c.isPlainVecRead(e) {
+		coll, index, elem, site := c.ref(e.X), c.word(e.Key), layoutOf(e), c.site(e.At)
+		return func(f *frame) uint64 {
+			v := data.AsVec(coll(f))
+			i := checked(f, site, v, index(f))
+			copyIn(f, to, t, data.Value{Words: v.Words[i*elem.Words+from.Word:], Refs: v.Refs[i*elem.Refs+from.Ref:]})
+			return 0
+		}
+	}
+	element := c.element(e)
+	return func(f *frame) uint64 {
+		value := element(f)
+		copyIn(f, to, t, data.Value{Words: value.Words[from.Word:], Refs: value.Refs[from.Ref:]})
+		return 0
+	}
+}
+
+// vecElement is a word of an element, in a Vec that can be found without a call.
+type vecElement struct {
+	ref, alias            int // alias is -1 for a Vec in the frame
+	index, stride, offset int
+}
+
+// nearbyElement returns nil unless p lies in a Vec that a binding holds or names.
+func nearbyElement(p *place) *vecElement {
+	if len(p.hops) != 1 || p.hops[0].coll.Kind != data.KindVec || p.root != localRoot && p.root != aliasRoot {
+		return nil
+	}
+	hop := p.hops[0]
+	e := &vecElement{ref: p.offset.Ref, alias: -1, index: hop.key.Word, stride: hop.coll.Elem.Words, offset: hop.offset.Word}
+	if p.root == aliasRoot {
+		e.alias = p.index
+	}
+	return e
+}
+
+// vec returns an empty Vec if there is a path to follow.
+func (e *vecElement) vec(f *frame) *data.Vec {
+	var r data.Ref
+	if e.alias < 0 {
+		r = f.R[e.ref]
+	} else if alias := &f.A[e.alias]; alias.Path == nil {
+		r = *alias.Ref(e.ref)
+	}
+	return data.AsVec(r)
+}
+
 func (c *compiler) elementWordAddress(p *place, write bool, span diag.Span) func(*frame) *uint64 {
 	container, hop := p.container()
 	coll, site := c.refAddress(container, write, span), c.site(span)
 	stride, offset, key := hop.coll.Elem.Words, hop.offset.Word, hop.key.Word
-	switch {
-	case hop.coll.Kind == data.KindMap:
+	if hop.coll.Kind == data.KindMap {
 		return func(f *frame) *uint64 {
 			m, at := hop.entry(coll(f), f, f.At(site), write)
 			return &m.Words[m.WordAt(at)+offset]
 		}
-	case container.inFrame():
-		vec := container.offset.Ref
-		return func(f *frame) *uint64 {
-			v := data.AsVec(f.R[vec])
-			if f.W[key] >= uint64(v.Len) || write && v.Shared() {
-				v = prepareVec(f, site, &f.R[vec], f.W[key])
-			}
-			return &v.Words[int(f.W[key])*stride+offset]
+	}
+	general := func(f *frame) *uint64 {
+		slot, i := coll(f), *f.Word(key)
+		v := data.AsVec(*slot)
+		if i >= uint64(v.Len) || write && v.Shared() {
+			v = prepareVec(f, site, slot, i)
 		}
+		return &v.Words[int(i)*stride+offset]
+	}
+	e := nearbyElement(p)
+	if e == nil {
+		return general
 	}
 	return func(f *frame) *uint64 {
-		slot := coll(f)
-		v := data.AsVec(*slot)
-		if f.W[key] >= uint64(v.Len) || write && v.Shared() {
-			v = prepareVec(f, site, slot, f.W[key])
+		if v, i := e.vec(f), *f.Word(e.index); i < uint64(v.Len) && !v.Shared() {
+			return &v.Words[int(i)*e.stride+e.offset]
 		}
-		return &v.Words[int(f.W[key])*stride+offset]
+		return general(f)
 	}
 }
 
 func (c *compiler) elementRefAddress(p *place, write bool, span diag.Span) func(*frame) *data.Ref {
 	container, hop := p.container()
 	coll, site := c.refAddress(container, write, span), c.site(span)
+	stride, offset, key := hop.coll.Elem.Refs, hop.offset.Ref, hop.key.Word
+	if hop.coll.Kind == data.KindMap {
+		return func(f *frame) *data.Ref {
+			m, at := hop.entry(coll(f), f, f.At(site), write)
+			return &m.Refs[m.RefAt(at)+offset]
+		}
+	}
 	return func(f *frame) *data.Ref {
-		return &hop.follow(coll(f), f, f.At(site), write).Refs[hop.offset.Ref]
+		slot, i := coll(f), *f.Word(key)
+		v := data.AsVec(*slot)
+		if i >= uint64(v.Len) || write && v.Shared() {
+			v = prepareVec(f, site, slot, i)
+		}
+		return &v.Refs[int(i)*stride+offset]
 	}
 }
 

@@ -9,18 +9,24 @@ import (
 // ends reports whether a turn that gave signal is a loop's last.
 func (t *target) ends(signal uint64) bool { return signal != 0 && signal != t.again }
 
+// loopBody returns the steps of one turn, which starts with first.
+func (c *compiler) loopBody(first steps, body ir.Expr) steps {
+	c.emit(body, nil, &first)
+	return first
+}
+
 func (c *compiler) while(e *ir.While) statement {
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
-	var body steps
+	var first steps
 	test := constant(1)
 	if c.has(e.Test, escapes) {
 		at := c.alloc(data.BoolType)
-		body.add(c.into(e.Test, at))
-		body.add(func(f *frame) uint64 { return (1 - f.W[at.Word]) * to.exit })
+		c.emit(e.Test, &at, &first)
+		first.add(func(f *frame) uint64 { return (1 - f.W[at.Word]) * to.exit })
 	} else {
 		test = c.word(e.Test)
 	}
-	body = append(body, c.flatten(e.Body)...)
+	body := c.loopBody(first, e.Body)
 	return func(f *frame) uint64 {
 		for test(f) != 0 {
 			f.Step(site)
@@ -35,12 +41,12 @@ func (c *compiler) while(e *ir.While) statement {
 func (c *compiler) times(e *ir.Times) statement {
 	count := c.word(e.Count)
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
-	counter, body := c.loopVar(e.Var)
-	body = append(body, c.flatten(e.Body)...)
+	counter, first := c.loopVar(e.Var)
+	body := c.loopBody(first, e.Body)
 	return func(f *frame) uint64 {
 		for i := range int64(count(f)) {
 			f.Step(site)
-			f.W[counter.Word] = uint64(i)
+			*f.Word(counter.Word) = uint64(i)
 			if signal := runAll(body, f); to.ends(signal) {
 				return to.leaving(signal)
 			}
@@ -56,23 +62,24 @@ func (c *compiler) loopVar(v *ir.Var) (at rt.Slot, then steps) {
 	return local.offset, then
 }
 
-func (c *compiler) over(e *ir.Over) statement {
+func (c *compiler) over(e *ir.Over, out *steps) {
 	if alias, ok := e.Coll.(*ir.Alias); ok {
-		return c.overPlace(e, alias.Place)
+		c.overPlace(e, alias.Place, out)
+		return
 	}
-	var before steps
-	coll := c.view(e.Coll, true, &before)
+	coll := c.view(e.Coll, true, out)
 	if e.Key != nil {
-		return sequence(append(before, c.overMap(e, coll.Ref))...)
+		out.add(c.overMap(e, coll.Ref))
+		return
 	}
-	elem, body := c.loopVar(e.Elem)
-	return sequence(append(before, c.overVec(e, coll.Ref, layoutOf(e.Coll).Elem, elem, body))...)
+	elem, first := c.loopVar(e.Elem)
+	out.add(c.overVec(e, coll.Ref, layoutOf(e.Coll).Elem, elem, first))
 }
 
 // overVec runs the loop for each element of a Vec, which is copied to a slot before the first steps.
-func (c *compiler) overVec(e *ir.Over, coll int, t *data.Type, elem rt.Slot, body steps) statement {
+func (c *compiler) overVec(e *ir.Over, coll int, t *data.Type, elem rt.Slot, first steps) statement {
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
-	body = append(body, c.flatten(e.Body)...)
+	body := c.loopBody(first, e.Body)
 	return func(f *frame) uint64 {
 		v := data.AsVec(f.R[coll])
 		for i := range v.Len {
@@ -88,10 +95,10 @@ func (c *compiler) overVec(e *ir.Over, coll int, t *data.Type, elem rt.Slot, bod
 
 func (c *compiler) overMap(e *ir.Over, coll int) statement {
 	t := layoutOf(e.Coll)
-	key, body := c.loopVar(e.Key)
+	key, boxKey := c.loopVar(e.Key)
 	elem, boxElem := c.loopVar(e.Elem)
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
-	body = append(append(body, boxElem...), c.flatten(e.Body)...)
+	body := c.loopBody(append(boxKey, boxElem...), e.Body)
 	return func(f *frame) uint64 {
 		m := data.AsMap(f.R[coll])
 		for at := m.Next(-1); at >= 0; at = m.Next(at) {
@@ -107,27 +114,27 @@ func (c *compiler) overMap(e *ir.Over, coll int) statement {
 }
 
 // overPlace binds the element as a place, for each index or key that the collection had at the start.
-func (c *compiler) overPlace(e *ir.Over, collection ir.Expr) statement {
-	var before steps
-	coll := c.place(collection, true, &before)
+func (c *compiler) overPlace(e *ir.Over, collection ir.Expr, out *steps) {
+	coll := c.place(collection, true, out)
 	t := coll.layout
 	if e.Key == nil {
 		index := c.alloc(data.IntType)
 		c.vars[e.Elem] = coll.element(index)
-		return sequence(append(before, c.overIndices(e, coll, index.Word))...)
+		out.add(c.overIndices(e, coll, index.Word))
+		return
 	}
 	keys, key := c.alloc(t), c.alloc(t.Key)
-	before.add(listKeys(c.placeRef(coll, e.At), t.Key, keys.Ref, c.site(e.At)))
+	out.add(listKeys(c.placeRef(coll, e.At), t.Key, keys.Ref, c.site(e.At)))
 	c.vars[e.Elem] = coll.element(key)
-	named, body := c.loopVar(e.Key)
-	body = withoutNils(append(steps{copySlot(named, key, t.Key)}, body...))
-	return sequence(append(before, c.overVec(e, keys.Ref, t.Key, key, body))...)
+	named, boxKey := c.loopVar(e.Key)
+	first := withoutNils(append(steps{copySlot(named, key, t.Key)}, boxKey...))
+	out.add(c.overVec(e, keys.Ref, t.Key, key, first))
 }
 
 func (c *compiler) overIndices(e *ir.Over, coll *place, index int) statement {
 	vec := c.placeRef(coll, e.At)
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
-	body := c.flatten(e.Body)
+	body := c.loopBody(nil, e.Body)
 	return func(f *frame) uint64 {
 		for i := range data.AsVec(vec(f)).Len {
 			f.Step(site)
@@ -154,96 +161,4 @@ func listKeys(coll refCode, key *data.Type, to int, site *rt.Site) statement {
 		f.R[to] = keys.Ref()
 		return 0
 	}
-}
-
-func (c *compiler) loop(e *ir.Loop, result *rt.Slot) statement {
-	var before, body steps
-	var params []*place
-	for _, b := range e.Bindings {
-		if neverEnds(b.Value) {
-			return sequence(append(before, c.effect(b.Value))...)
-		}
-		param := c.newLocal(b.Var)
-		before.add(c.into(b.Value, param.offset))
-		// A later binding may capture this one, so it is boxed both here and by each Recur.
-		param.rebox = c.declare(b.Var, param)
-		before.add(param.rebox)
-		params = append(params, param)
-	}
-	to, site := c.newTarget(e.Label, result), c.site(e.At)
-	to.params = params
-	body.add(c.deliver(e.Body, result))
-	return sequence(append(before, restarting(orNothing(sequence(body...)), to, site))...)
-}
-
-// restarting runs body again for as long as it ends in a Recur.
-func restarting(body statement, to *target, site *rt.Site) statement {
-	return func(f *frame) uint64 {
-		for {
-			if signal := body(f); signal != to.again {
-				return to.leaving(signal)
-			}
-			f.Step(site)
-		}
-	}
-}
-
-func (c *compiler) recur(e *ir.Recur) statement {
-	to := c.targets[e.Label]
-	if c.passesOnAliases(e.Args) {
-		return c.rebind(to, e.Args)
-	}
-	// A place whose path lies in this frame keeps the frame alive, so this takes a call.
-	result := c.fn.Result.Layout()
-	call := c.invoke(callee{function: c.Function(c.fn), sameCaptures: true}, e.Args, result, c.code.Result, e.At)
-	if rt.IsWord(result) {
-		call = storeWord(c.code.Result.Word, call)
-	}
-	return sequence(call, constant(to.exit))
-}
-
-// rebind computes all of args before it changes any parameter, and restarts the target.
-func (c *compiler) rebind(to *target, args []ir.Expr) statement {
-	var compute, after steps
-	var moves moves
-	for i, arg := range args {
-		param := to.params[i]
-		after.add(param.rebox)
-		if alias, ok := arg.(*ir.Alias); ok {
-			c.rebindAlias(param.index, alias, &compute, &after)
-			continue
-		}
-		if from, ok := c.slotOf(arg); ok && from == param.offset {
-			continue
-		}
-		if i == len(args)-1 && rt.IsWord(param.layout) {
-			compute.add(c.overwriteWord(param.offset.Word, arg))
-			continue
-		}
-		from := c.alloc(param.layout)
-		compute.add(c.into(arg, from))
-		moves.add(param.offset, from, param.layout)
-	}
-	return func(f *frame) uint64 {
-		runAll(compute, f)
-		moves.run(f, f)
-		runAll(after, f)
-		return to.again
-	}
-}
-
-func (c *compiler) rebindAlias(param int, arg *ir.Alias, compute, after *steps) {
-	p := c.place(arg.Place, true, compute)
-	if p.root == aliasRoot && p.index == param {
-		return
-	}
-	held, point := c.allocAlias(), p.aliasMaker()
-	compute.add(func(f *frame) uint64 {
-		point(f, &f.A[held])
-		return 0
-	})
-	after.add(func(f *frame) uint64 {
-		f.A[param] = f.A[held]
-		return 0
-	})
 }

@@ -41,13 +41,23 @@ func (c *compiler) operand(e ir.Expr) operand {
 }
 
 func (o operand) asCode() wordCode {
-	switch slot := o.slot; o.shape {
+	switch o.shape {
 	case isConst:
 		return constant(o.word)
 	case inSlot:
-		return func(f *frame) uint64 { return f.W[slot] }
+		return slotWord(o.slot)
 	}
 	return o.code
+}
+
+func (o *operand) get(f *frame) uint64 {
+	if o.shape == computed {
+		return o.code(f)
+	}
+	if o.shape == inSlot {
+		return *f.Word(o.slot)
+	}
+	return o.word
 }
 
 // pair numbers the shapes of two operands, for the generated tables.
@@ -72,15 +82,23 @@ const (
 func float(word uint64) float64 { return math.Float64frombits(word) }
 
 func (c *compiler) prim(e *ir.Prim) wordCode {
+	if code := c.sumOfProducts(e); code != nil {
+		return code
+	}
 	return c.operation(e.Op, c.operand(e.X), c.operand(e.Y), e.At)
 }
 
 // primInto leaves the result in a slot, which the operands may read.
-func (c *compiler) primInto(op ir.Op, x, y operand, span diag.Span, to int) statement {
-	if code := arithmeticInto(op, x, y, to); code != nil {
-		return code
+func (c *compiler) primInto(op ir.Op, x, y operand, span diag.Span, to int, out *steps) {
+	if c.joinLastStep(op, x, y, to, out) {
+		return
 	}
-	return storeWord(to, c.operation(op, x, y, span))
+	code := arithmeticInto(op, x, y, to)
+	if code == nil {
+		code = storeWord(to, c.operation(op, x, y, span))
+	}
+	out.add(code)
+	c.last = arithmeticStep{list: out, length: len(*out), op: op, x: x, y: y, to: to}
 }
 
 func (c *compiler) operation(op ir.Op, x, y operand, span diag.Span) wordCode {

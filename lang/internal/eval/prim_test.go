@@ -30,12 +30,15 @@ func TestEveryShapeOfEveryOperationAgreesWithNum(t *testing.T) {
 }
 
 func checkShapes(t *testing.T, op ir.Op, a, b, want uint64) {
-	c, f := &compiler{fn: &ir.Func{}}, &frame{W: []uint64{a, b, 0}}
+	c, f := &compiler{fn: &ir.Func{}}, &frame{W: []uint64{a, b, 0, 0}}
 	givesFloat := op >= ir.AddFloat && op <= ir.IntToFloat
 	for _, x := range shapesOf(0, a) {
 		for _, y := range shapesOf(1, b) {
-			c.primInto(op, x, y, diag.Span{}, 2)(f)
-			results := []uint64{f.W[2], c.operation(op, x, y, diag.Span{})(f)}
+			var twice steps
+			c.primInto(op, x, y, diag.Span{}, 2, &twice)
+			c.primInto(op, x, y, diag.Span{}, 3, &twice)
+			runAll(twice, f)
+			results := []uint64{f.W[2], f.W[3], c.operation(op, x, y, diag.Span{})(f)}
 			if branch := compareAndBranch(op, x, y, constant(1), nil); branch != nil {
 				results = append(results, branch(f))
 			}

@@ -88,44 +88,58 @@ func after(before steps, ref refCode) refCode {
 	}
 }
 
-func (c *compiler) readInto(e ir.Expr, to rt.Slot) statement {
+func (c *compiler) readInto(e ir.Expr, to rt.Slot, out *steps) {
 	s, t := c.source(e), layoutOf(e)
-	if s.element != nil {
-		element, from := c.element(s.element), s.offset
-		return func(f *frame) uint64 {
-			value := element(f)
-			copyIn(f, to, t, data.Value{Words: value.Words[from.Word:], Refs: value.Refs[from.Ref:]})
+	*out = append(*out, s.before...)
+	switch {
+	case s.element != nil:
+		out.add(c.elementInto(s.element, s.offset, t, to))
+	case s.place.inFrame():
+		out.add(copySlot(to, s.place.offset, t))
+	default:
+		find := c.locate(s.place, false, s.span)
+		out.add(func(f *frame) uint64 {
+			find(f).Load(f.Value(to, t))
 			return 0
-		}
+		})
 	}
-	if s.place.inFrame() {
-		return sequence(append(s.before, copySlot(to, s.place.offset, t))...)
-	}
-	find := c.locate(s.place, false, s.span)
-	return sequence(append(s.before, func(f *frame) uint64 {
-		find(f).Load(f.Value(to, t))
-		return 0
-	})...)
 }
 
 // locate is the general way to a place. The result holds until the next is found.
 func (c *compiler) locate(p *place, write bool, span diag.Span) func(*frame) *rt.Loc {
 	site := c.site(span)
-	return func(f *frame) *rt.Loc {
+	follow := func(f *frame) *rt.Loc {
 		t := f.At(site)
 		p.Follow(f, t, write, &t.Found)
 		return &t.Found
+	}
+	if p.root != aliasRoot || len(p.hops) > 0 || p.offset != (rt.Slot{}) {
+		return follow
+	}
+	return func(f *frame) *rt.Loc {
+		if alias := &f.A[p.index]; alias.Path == nil {
+			return &alias.Loc
+		}
+		return follow(f)
 	}
 }
 
 func (c *compiler) placeWord(p *place, span diag.Span) wordCode {
 	at, index := p.offset.Word, p.index
 	if p.inFrame() {
-		return func(f *frame) uint64 { return f.W[at] }
+		return slotWord(at)
 	}
 	address := c.wordAddress(p, false, span)
 	switch {
 	case len(p.hops) > 0:
+		if e := nearbyElement(p); e != nil {
+			return func(f *frame) uint64 {
+				if v, i := e.vec(f), *f.Word(e.index); i < uint64(v.Len) {
+					return v.Words[int(i)*e.stride+e.offset]
+				}
+				return *address(f)
+			}
+		}
 	case p.root == aliasRoot:
 		return func(f *frame) uint64 {
 			if alias := &f.A[index]; alias.Path == nil {

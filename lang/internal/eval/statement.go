@@ -66,14 +66,14 @@ func thenRead(s statement, at int) wordCode {
 	s = orNothing(s)
 	return func(f *frame) uint64 {
 		s(f)
-		return f.W[at]
+		return *f.Word(at)
 	}
 }
 
 func storeWord(to int, word wordCode) statement {
 	return func(f *frame) uint64 {
 		value := word(f)
-		f.W[to] = value
+		*f.Word(to) = value
 		return 0
 	}
 }
@@ -93,12 +93,12 @@ func copySlot(to, from rt.Slot, t *data.Type) statement {
 		return nil
 	case rt.IsWord(t):
 		return func(f *frame) uint64 {
-			f.W[to.Word] = f.W[from.Word]
+			*f.Word(to.Word) = *f.Word(from.Word)
 			return 0
 		}
 	case t.Words == 2 && t.Refs == 0:
 		return func(f *frame) uint64 {
-			f.W[to.Word], f.W[to.Word+1] = f.W[from.Word], f.W[from.Word+1]
+			*f.Word(to.Word), *f.Word(to.Word + 1) = *f.Word(from.Word), *f.Word(from.Word + 1)
 			return 0
 		}
 	}
@@ -112,7 +112,7 @@ func copySlot(to, from rt.Slot, t *data.Type) statement {
 // usual value, a loop is quicker than a call of copy.
 func copyIn(f *frame, to rt.Slot, t *data.Type, from data.Value) {
 	for i, word := range from.Words[:t.Words] {
-		f.W[to.Word+i] = word
+		*f.Word(to.Word + i) = word
 	}
 	for i, r := range from.Refs[:t.Refs] {
 		f.R[to.Ref+i] = r

@@ -20,17 +20,41 @@ func textOf(e *ir.Const) data.Ref {
 	return data.NewStr(e.Text, nil)
 }
 
-func (c *compiler) makeStruct(e *ir.MakeStruct, to rt.Slot) statement {
-	var fill steps
-	for i, field := range layoutOf(e).Fields {
-		fill.add(c.into(e.Fields[i], plus(to, rt.Slot{Word: field.Word, Ref: field.Ref})))
+// constantInto stores a constant. One that is neither a word nor a reference is all zeros.
+func constantInto(e *ir.Const, to rt.Slot) statement {
+	t, word := layoutOf(e), e.Word
+	switch {
+	case rt.IsWord(t):
+		return func(f *frame) uint64 {
+			*f.Word(to.Word) = word
+			return 0
+		}
+	case isRef(t):
+		text := textOf(e)
+		return func(f *frame) uint64 {
+			f.R[to.Ref] = text
+			return 0
+		}
 	}
-	return sequence(fill...)
+	return func(f *frame) uint64 {
+		zero := f.Value(to, t)
+		clear(zero.Words)
+		clear(zero.Refs)
+		return 0
+	}
 }
 
-func (c *compiler) share(e *ir.Share, to rt.Slot) statement {
+func (c *compiler) makeStruct(e *ir.MakeStruct, to rt.Slot, out *steps) {
+	for i, field := range layoutOf(e).Fields {
+		at := plus(to, rt.Slot{Word: field.Word, Ref: field.Ref})
+		c.emit(e.Fields[i], &at, out)
+	}
+}
+
+func (c *compiler) share(e *ir.Share, to rt.Slot, out *steps) {
 	t := layoutOf(e)
-	return sequence(c.into(e.X, to), func(f *frame) uint64 {
+	c.emit(e.X, &to, out)
+	out.add(func(f *frame) uint64 {
 		for _, r := range f.R[to.Ref : to.Ref+t.Refs] {
 			data.Share(r)
 		}

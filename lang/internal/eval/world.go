@@ -145,7 +145,7 @@ func (p *place) missingComponent(owner *frame, t *rt.Thread) *rt.Fault {
 func (c *compiler) componentOrDefault(e *ir.Component, before *steps) *place {
 	p := c.place(e, c.has(e.Default, writes), before)
 	result := c.alloc(p.layout)
-	before.add(c.into(e.Default, result))
+	c.emit(e.Default, &result, before)
 	site := c.site(e.At)
 	before.add(func(f *frame) uint64 {
 		if page, lane := p.findComponent(f, f.At(site), false); page != nil {

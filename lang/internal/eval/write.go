@@ -8,40 +8,38 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
-func (c *compiler) assign(e *ir.Assign) statement {
-	var before steps
-	p := c.place(e.Place, c.has(e.Value, writes), &before)
+func (c *compiler) assign(e *ir.Assign, out *steps) {
+	p := c.place(e.Place, c.has(e.Value, writes), out)
 	if c.isWholeEntry(e.Place, p) {
 		p = p.adding()
 	}
 	span := e.Place.Span()
 	switch t := p.layout; {
 	case rt.IsWord(t) && p.inFrame():
-		before.add(c.overwriteWord(p.offset.Word, e.Value))
+		c.overwriteWord(p.offset.Word, e.Value, out)
 	case rt.IsWord(t):
-		before.add(assignWord(c.operand(e.Value), c.wordAddress(p, true, span)))
+		out.add(assignWord(c.operand(e.Value), p, c.wordAddress(p, true, span)))
 	case isRef(t) && p.inFrame():
-		before.add(storeRef(p.offset.Ref, c.ref(e.Value)))
+		out.add(storeRef(p.offset.Ref, c.ref(e.Value)))
 	case p.inFrame():
-		before.add(copySlot(p.offset, c.view(e.Value, false, &before), t))
+		out.add(copySlot(p.offset, c.view(e.Value, false, out), t))
 	case isRef(t):
-		from := c.view(e.Value, false, &before).Ref
+		from := c.view(e.Value, false, out).Ref
 		address := c.refAddress(p, true, span)
-		before.add(func(f *frame) uint64 {
+		out.add(func(f *frame) uint64 {
 			value := f.R[from]
 			*address(f) = value
 			return 0
 		})
 	default:
 		// Following the place may replace a collection in a binding that the value is read from.
-		from := c.view(e.Value, t.Refs > 0, &before)
+		from := c.view(e.Value, t.Refs > 0, out)
 		find := c.locate(p, true, span)
-		before.add(func(f *frame) uint64 {
+		out.add(func(f *frame) uint64 {
 			find(f).Store(f.Value(from, t))
 			return 0
 		})
 	}
-	return sequence(before...)
 }
 
 // isWholeEntry reports whether e is written as (get m key), which setting may add to the Map.
@@ -51,45 +49,49 @@ func (c *compiler) isWholeEntry(e ir.Expr, p *place) bool {
 }
 
 // overwriteWord sets a slot that value may read.
-func (c *compiler) overwriteWord(to int, value ir.Expr) statement {
-	if from, ok := c.slotOf(value); ok {
-		return copySlot(rt.Slot{Word: to}, rt.Slot{Word: from.Word}, data.IntType)
+func (c *compiler) overwriteWord(to int, value ir.Expr, out *steps) {
+	prim, isPrim := value.(*ir.Prim)
+	known, isConst := value.(*ir.Const)
+	switch from, inSlot := c.slotOf(value); {
+	case inSlot:
+		out.add(copySlot(rt.Slot{Word: to}, rt.Slot{Word: from.Word}, data.IntType))
+	case isConst:
+		out.add(constantInto(known, rt.Slot{Word: to}))
+	case isPrim && !c.has(prim, stops):
+		c.primInto(prim.Op, c.operand(prim.X), c.operand(prim.Y), prim.At, to, out)
+	default:
+		out.add(storeWord(to, c.word(value)))
 	}
-	if prim, ok := value.(*ir.Prim); ok && !c.has(prim, stops) {
-		return c.primInto(prim.Op, c.operand(prim.X), c.operand(prim.Y), prim.At, to)
-	}
-	return storeWord(to, c.word(value))
 }
 
-func assignWord(value operand, address func(*frame) *uint64) statement {
-	switch value.shape {
-	case isConst:
+func assignWord(value operand, p *place, address func(*frame) *uint64) statement {
+	if e := nearbyElement(p); e != nil {
 		return func(f *frame) uint64 {
-			*address(f) = value.word
-			return 0
-		}
-	case inSlot:
-		return func(f *frame) uint64 {
-			*address(f) = f.W[value.slot]
+			word := value.get(f)
+			if v, i := e.vec(f), *f.Word(e.index); i < uint64(v.Len) && !v.Shared() {
+				v.Words[int(i)*e.stride+e.offset] = word
+			} else {
+				*address(f) = word
+			}
 			return 0
 		}
 	}
 	return func(f *frame) uint64 {
-		word := value.code(f)
+		word := value.get(f)
 		*address(f) = word
 		return 0
 	}
 }
 
-func (c *compiler) update(e *ir.Update) statement {
-	var before steps
-	p := c.place(e.Place, c.has(e.Value, writes), &before)
+func (c *compiler) update(e *ir.Update, out *steps) {
+	p := c.place(e.Place, c.has(e.Value, writes), out)
 	if p.inFrame() && !c.has(e.Value, writes) {
 		old := operand{shape: inSlot, slot: p.offset.Word}
-		return sequence(append(before, c.primInto(e.Op, old, c.operand(e.Value), e.At, old.slot))...)
+		c.primInto(e.Op, old, c.operand(e.Value), e.At, old.slot, out)
+		return
 	}
 	value, address := c.word(e.Value), c.wordAddress(p, true, e.Place.Span())
-	return sequence(append(before, updateWord(e.Op, value, address, c.site(e.At)))...)
+	out.add(updateWord(e.Op, value, address, c.site(e.At)))
 }
 
 func updateWord(op ir.Op, value wordCode, address func(*frame) *uint64, site *rt.Site) statement {

@@ -1,6 +1,8 @@
 package rt
 
 import (
+	"unsafe"
+
 	"github.com/ecslisp/ecslisp/ecs/data"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 )
@@ -59,6 +61,12 @@ func (f *Frame) Step(site *Site) {
 
 //go:noinline
 func (f *Frame) refuel(site *Site) { f.At(site).refuel() }
+
+// Word returns the address of W[i] and checks nothing, which keeps the commonest closures free of
+// calls. i must lie within the Size that the frame was pushed with.
+func (f *Frame) Word(i int) *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(f.W)), i*8))
+}
 
 // Value returns a view of the value of type t at a slot.
 func (f *Frame) Value(at Slot, t *data.Type) data.Value {

@@ -1,0 +1,141 @@
+package eval_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ecslisp/ecslisp/lang"
+)
+
+func load(t testing.TB, options lang.Options, source string) *lang.Engine {
+	t.Helper()
+	engine := lang.New(options)
+	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
+	require.NoError(t, engine.Load(t.Context(), "test.ecs", source))
+	return engine
+}
+
+func call(t testing.TB, engine *lang.Engine, name string, args ...any) any {
+	t.Helper()
+	result, err := engine.Call(t.Context(), name, args...)
+	require.NoError(t, err)
+	return result
+}
+
+// requireLimit checks that err is that of a limit, and names the field that raises it.
+func requireLimit(t *testing.T, err error, field string) {
+	t.Helper()
+	var failure *lang.Error
+	require.ErrorAs(t, err, &failure)
+	require.Equal(t, "E0910", failure.Diagnostics[0].Code, failure.Error())
+	require.Contains(t, strings.Join(failure.Diagnostics[0].Hints, "\n"), "lang.Limits."+field)
+}
+
+// descent is a function whose recursive call lies inside so many sums.
+func descent(nesting int) string {
+	return "(defn down [n : int] : int (if (= n 1) 0 " +
+		strings.Repeat("(+ 1 ", nesting) + "(down (- n 1))" + strings.Repeat(")", nesting) + "))"
+}
+
+func TestCallDepth(t *testing.T) {
+	for _, test := range []struct{ depth, nesting int }{{1, 1}, {50, 1}, {2000, 900}, {300_000, 1}} {
+		t.Run(fmt.Sprint(test), func(t *testing.T) {
+			engine := load(t, lang.Options{Limits: lang.Limits{CallDepth: test.depth}}, descent(test.nesting))
+			_, err := engine.Call(t.Context(), "down", test.depth+1)
+			requireLimit(t, err, "CallDepth")
+			assert.EqualValues(t, (test.depth-1)*test.nesting, call(t, engine, "down", test.depth))
+		})
+	}
+}
+
+func TestTheStackOfDeepCallsCountsAsMemory(t *testing.T) {
+	engine := load(t, lang.Options{Limits: lang.Limits{Memory: 32 << 20}}, descent(900))
+	_, err := engine.Call(t.Context(), "down", 9000)
+	requireLimit(t, err, "Memory")
+}
+
+func TestLongChains(t *testing.T) {
+	const n = 20_000
+	var arms strings.Builder
+	for i := range n {
+		fmt.Fprintf(&arms, "(= x %d) %d\n", i, 2*i)
+	}
+	engine := load(t, lang.Options{}, "(defn pick [x : int] : int (cond "+arms.String()+" :else -1))"+
+		"(defn total [x : int] : int (+ "+strings.Repeat("x ", n)+"))")
+	assert.EqualValues(t, 2*(n-1), call(t, engine, "pick", n-1))
+	assert.EqualValues(t, -1, call(t, engine, "pick", n))
+	assert.EqualValues(t, 3*n, call(t, engine, "total", 3))
+}
+
+func TestStepsCountCallsAndTurns(t *testing.T) {
+	engine := load(t, lang.Options{Workers: 1, Limits: lang.Limits{Steps: 2001}}, `
+		(def ^mut turns 0)
+		(defn turn [] : nil (inc! turns))
+		(defn run [n : int] : nil (set! turns 0) (dotimes [_ n] (turn)))
+		(defn turns-taken [] : int turns)`)
+	for range 2 {
+		call(t, engine, "run", 1000)
+		_, err := engine.Call(t.Context(), "run", 5000)
+		requireLimit(t, err, "Steps")
+		assert.EqualValues(t, 1000, call(t, engine, "turns-taken"))
+	}
+}
+
+func TestAnEngineCanLetGoAfterPassingTheMemoryLimit(t *testing.T) {
+	engine := load(t, lang.Options{Limits: lang.Limits{Memory: 8 << 20}}, `
+		(def ^mut kept (:: [] (Vec str)))
+		(defn fill [n : int] : int (dotimes [i n] (push! kept (str "entry " i))) (len kept))
+		(defn let-go [] : str (set! kept []) (str "now " (len kept)))`)
+	for range 3 {
+		_, err := engine.Call(t.Context(), "fill", 1<<40)
+		requireLimit(t, err, "Memory")
+		assert.Equal(t, "now 0", call(t, engine, "let-go"))
+		assert.EqualValues(t, 50_000, call(t, engine, "fill", 50_000))
+	}
+}
+
+func TestWhatParallelSystemsPrintCountsAsMemory(t *testing.T) {
+	engine := load(t, lang.Options{Workers: 2, Limits: lang.Limits{Memory: 4 << 20}}, `
+		(defsystem quiet [] [] (println "once"))
+		(defsystem chatty [] [] (while true (println "again and again and again")))
+		(defstage update [quiet chatty])`)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	requireLimit(t, engine.Tick(ctx), "Memory")
+}
+
+func TestEntitySlots(t *testing.T) {
+	engine := load(t, lang.Options{Limits: lang.Limits{Entities: 1024}}, `
+		(defcomponent Tag [])
+		(defn add [n : int] : int (dotimes [_ n] (spawn! world (Tag))) (entity-count world))`)
+	assert.EqualValues(t, 1024, call(t, engine, "add", 1024))
+	_, err := engine.Call(t.Context(), "add", 1)
+	requireLimit(t, err, "Entities")
+}
+
+func TestEveryKindOfLoopCanBeCancelled(t *testing.T) {
+	engine := load(t, lang.Options{Workers: 2}, `
+		(defcomponent N [n : int])
+		(dotimes [i 2000] (spawn! world (N i)))
+		(defn fib [n : int] : int (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
+		(defn calls [] : int (fib 90))
+		(defn tail [] : int (tail))
+		(defn turns [] : nil (while true))
+		(defn counts [] : nil (dotimes [_ 9000000000000000000]))
+		(defn recurs [] : nil (loop [] (recur)))
+		(defn split [] : nil (each world [^mut c : N] (while (>= c.n 0) (set! c.n 1))))
+		(defn fine [] : int (fib 10))`)
+	for _, name := range []string{"calls", "tail", "turns", "counts", "recurs", "split"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+		_, err := engine.Call(ctx, name)
+		cancel()
+		assert.ErrorIs(t, err, context.DeadlineExceeded, name)
+		assert.EqualValues(t, 55, call(t, engine, "fine"))
+	}
+}
