@@ -6,6 +6,8 @@ import "slices"
 func Rows(size Size) []Row {
 	return slices.Concat[[]Row](
 		// Each file of workloads lists its rows here.
+		scalarRows(size),
+		boidsRows(size),
 		apiRows(size),
 	)
 }
