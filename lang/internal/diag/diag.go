@@ -131,5 +131,20 @@ func (l List) Sorted() List {
 	slices.SortStableFunc(sorted, func(a, b *Diagnostic) int {
 		return cmp.Or(cmp.Compare(rank[a.Span.Source], rank[b.Span.Source]), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
-	return sorted
+	return withoutEchoes(sorted)
+}
+
+// withoutEchoes drops what is reported at a macro call when the same is said of one of its arguments.
+func withoutEchoes(sorted List) List {
+	type saying struct{ code, message string }
+	next := map[saying]Span{}
+	for i, d := range slices.Backward(sorted) {
+		said := saying{d.Code, d.Message}
+		if !d.Span.Generated {
+			next[said] = d.Span
+		} else if at, ok := next[said]; ok && at.Source == d.Span.Source && at.End <= d.Span.End {
+			sorted[i] = nil
+		}
+	}
+	return slices.DeleteFunc(sorted, func(d *Diagnostic) bool { return d == nil })
 }

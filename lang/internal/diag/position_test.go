@@ -35,6 +35,15 @@ func TestSortedKeepsEachMistakeOnce(t *testing.T) {
 	assert.Len(t, list.Errors(), 2)
 }
 
+func TestSortedPrefersTheArgumentToItsMacroCall(t *testing.T) {
+	source := &diag.Source{Text: "(m) (m arg)"}
+	var list diag.List
+	for _, text := range []string{"(m)", "(m arg)", "arg"} {
+		list.Errorf(spanOf(source, text), diag.TypeMismatch, "wrong").Span.Generated = text != "arg"
+	}
+	assert.Equal(t, diag.List{list[0], list[2]}, list.Sorted())
+}
+
 func TestNearest(t *testing.T) {
 	known := slices.Values([]string{"velocity", "println", "print", "Pos", "x", ":angry", "set!"})
 	for typed, want := range map[string]string{

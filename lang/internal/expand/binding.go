@@ -119,6 +119,10 @@ func (e *expander) bindAll(vector *syntax.Form) []ast.Binding {
 			e.fail(b.symbol, "%s has no value", b.Name).Hint("bindings come in pairs: [name value name : Type value]")
 			break
 		}
+		if items[0].Is("=") && len(items) == 2 {
+			e.fail(items[0], "a binding has no =").Hint("write [%s %s]", b.Name, items[1].Brief())
+			break
+		}
 		value := e.expr(items[0])
 		bindings = append(bindings, ast.Binding{Local: e.scope.bind(b), Value: value})
 	}

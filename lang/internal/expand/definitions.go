@@ -72,10 +72,14 @@ func (e *expander) soleVector(f *syntax.Form, what string) (string, *syntax.Form
 }
 
 func (e *expander) buildStruct(t *top) {
-	if _, items := cutDoc(t.form.Items[2:]); e.reportTypeParameters(t.form, items) {
+	f := t.form
+	if t.module.turmeric {
+		f = withoutOwnership(f)
+	}
+	if _, items := cutDoc(f.Items[2:]); e.reportTypeParameters(f, items) {
 		return
 	}
-	if doc, fields := e.soleVector(t.form, "its fields"); fields != nil {
+	if doc, fields := e.soleVector(f, "its fields"); fields != nil {
 		e.declare(doc, &ast.Struct{Fields: e.fields(fields.Items)})
 	}
 }

@@ -111,7 +111,7 @@ func describe(name, module string, f *syntax.Form) Doc {
 	case len(items) == 0:
 	case items[0].Head() == "%system":
 		doc.Kind = "system"
-	case doc.Kind == "value":
+	case doc.Kind == "value" || items[0].Kind == syntax.Keyword:
 	case slices.Contains([]string{"enum", "opaque", "stage", "world type"}, doc.Kind):
 		doc.Usage += " " + items[0].String()
 	default:

@@ -36,7 +36,7 @@ type Config struct {
 	Dir string
 	// File is the path of the entry file in FS, if it has one.
 	File string
-	// Cache, if set, keeps imported files from one call to the next.
+	// Cache, if set, keeps imported files and finished work from one call to the next.
 	Cache *Cache
 
 	// IsBuiltin and BuiltinNames give the builtin functions and values, the private ones included.
@@ -78,6 +78,7 @@ func Program(ctx context.Context, config Config) (*Result, diag.List) {
 	if errs := e.firstPhaseErrors(); len(errs) > 0 {
 		return result, errs
 	}
+	e.config.Cache.settled = e.settled
 	result.Program, result.Entries = program, e.entryInfo()
 	return result, nil
 }
@@ -94,6 +95,7 @@ type expander struct {
 	homes          map[string]*module // by the name that stamps use
 	importing      []importStep
 	files          []string
+	known          map[string]libraryName // those that were looked up
 
 	tops        []*top // of the prelude and the script, in order
 	libraryTops []*top
@@ -102,8 +104,8 @@ type expander struct {
 
 	// expansions holds what each macro call became.
 	expansions map[*syntax.Form]*syntax.Form
-	expanded   int            // how many macro calls there have been
-	freshKeys  map[string]int // how many top-level forms have had each hash
+	settled    map[*syntax.Form]settledCall // for the next Cache
+	freshKeys  map[string]int               // how many top-level forms have had each hash
 	meter      meter
 	printed    []byte // a buffer for canonicalText
 
@@ -123,7 +125,9 @@ func newExpander(ctx context.Context, config Config) *expander {
 		primitives: primitivesByName(),
 		homes:      map[string]*module{},
 		scope:      scope{named: map[string]*binding{}},
-		expansions: map[*syntax.Form]*syntax.Form{},
+		expansions: make(map[*syntax.Form]*syntax.Form, len(config.Cache.settled)),
+		settled:    make(map[*syntax.Form]settledCall, len(config.Cache.settled)),
+		known:      map[string]libraryName{},
 		freshKeys:  map[string]int{},
 		reported:   map[unboundUse]bool{},
 	}

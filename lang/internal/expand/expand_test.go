@@ -19,6 +19,8 @@ var wrongPrograms = []struct{ text, code, at, says string }{
 	{"(def ^inout x 1)", "E0005", "^inout", "^mut"},
 	{"(def 1 2)", "E0005", "1", "needs a name"},
 	{"(def x 1) (defn x [])", "E0004", "x", "the first is at main.ecs:1:6"},
+	{"(defsystem s 1) (defsystem s 2)", "E0004", "s", "s is defined twice"},
+	{"(let [x = 1] x)", "E0005", "=", "[x 1]"},
 	{"(defn f (x) x)", "E0005", "(x)", "[vector]"},
 	{"(defn f [x x])", "E0004", "x", "twice"},
 	{"(defn f [x:int])", "E0005", "x:int", "x : int"},
@@ -161,6 +163,7 @@ func BenchmarkProgram(b *testing.B) {
 					fmt.Fprintf(&text, form, i)
 				}
 				config := configOf(b, text.String())
+				config.Cache = new(expand.Cache) // as in a session
 				b.ReportAllocs()
 				for b.Loop() {
 					expanded(b, config)

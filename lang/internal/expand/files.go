@@ -18,12 +18,28 @@ const (
 	turmericExtension = ".tur"
 )
 
-// Cache keeps the files that imports have read, so that a session does not see them change.
-// The zero Cache is empty.
-type Cache struct{ files map[string]*sourceFile }
+// Cache carries a session from one call of Program to the next. It keeps the files that imports have read,
+// so that the session does not see them change. The zero Cache is empty.
+type Cache struct {
+	files map[string]*sourceFile
+	// settled holds the last program's calls of the library's macros, which depend on nothing but their arguments.
+	// It is replaced, never changed.
+	settled map[*syntax.Form]settledCall
+	// expansions counts the macro calls so far, so that a kept stamp is never made again.
+	expansions int
+}
+
+type settledCall struct {
+	macro     *syntax.Form // its parameters, which identify it
+	expansion *syntax.Form
+}
 
 // Clone returns a cache that can grow without changing c.
-func (c *Cache) Clone() *Cache { return &Cache{files: maps.Clone(c.files)} }
+func (c *Cache) Clone() *Cache {
+	clone := *c
+	clone.files = maps.Clone(c.files)
+	return &clone
+}
 
 // sourceFile is what came of reading a file.
 type sourceFile struct {

@@ -35,11 +35,15 @@ func configOf(t testing.TB, text string, files ...string) expand.Config {
 	for pair := range slices.Chunk(files, 2) {
 		fsys[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
 	}
+	known := map[string]bool{}
+	for _, name := range builtins {
+		known[name] = true
+	}
 	return expand.Config{
 		Entries:      expand.Entries(read(t, text)),
 		FS:           fsys,
 		File:         "main.ecs",
-		IsBuiltin:    func(name string) bool { return slices.Contains(builtins, name) },
+		IsBuiltin:    func(name string) bool { return known[name] },
 		BuiltinNames: func() []string { return builtins },
 	}
 }

@@ -92,7 +92,25 @@ func (e *expander) importStandard(name *syntax.Form) *module {
 }
 
 // library returns what name means in the standard library, the special forms and builtins included.
-func (e *expander) library(name string) meaning {
+func (e *expander) library(name string) meaning { return e.libraryName(name).meaning }
+
+type libraryName struct {
+	meaning
+	turmeric bool
+}
+
+func (e *expander) libraryName(name string) libraryName {
+	found, ok := e.known[name]
+	if !ok {
+		if found.meaning = e.findInLibrary(name); found.found() {
+			found.turmeric = isTurmericName(name)
+			e.known[name] = found
+		}
+	}
+	return found
+}
+
+func (e *expander) findInLibrary(name string) meaning {
 	if s := e.specials[name]; s != nil {
 		return meaning{special: s}
 	}

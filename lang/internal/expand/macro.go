@@ -68,11 +68,17 @@ func badPattern(pattern *syntax.Form) *syntax.Form {
 
 // expandCall returns what a call in the program becomes, or nil after an error.
 func (e *expander) expandCall(m *macro, call *syntax.Form) *syntax.Form {
-	expansion := e.runMacro(m, call)
-	if expansion != nil {
-		e.expansions[call] = expansion
+	known, fresh := e.config.Cache.settled[call], e.top.origin.fresh
+	if known.macro != m.params {
+		known = settledCall{m.params, e.runMacro(m, call)}
 	}
-	return expansion
+	if known.expansion != nil {
+		e.expansions[call] = known.expansion
+		if m.module.standard && fresh == e.top.origin.fresh {
+			e.settled[call] = known
+		}
+	}
+	return known.expansion
 }
 
 // macroFailure is the panic that ends one macro call.
@@ -94,9 +100,9 @@ func (e *expander) runMacro(m *macro, call *syntax.Form) (expansion *syntax.Form
 
 // invoke runs m on the arguments of call. What it makes is placed at span.
 func (e *expander) invoke(m *macro, call *syntax.Form, span diag.Span) *syntax.Form {
-	e.expanded++
+	e.config.Cache.expansions++
 	span.Generated = true
-	in := &interpreter{expander: e, macro: m, span: span, stamp: &syntax.Stamp{Expansion: e.expanded, Module: m.module.home}}
+	in := &interpreter{expander: e, macro: m, span: span, stamp: &syntax.Stamp{Expansion: e.config.Cache.expansions, Module: m.module.home}}
 	args := call.Items[1:]
 	if problem := countProblem(m.params, len(args)); problem != "" {
 		panic(macroFailure{diag.Errorf(span, diag.ArgumentCount, "the macro %s %s", m.name, problem).

@@ -36,6 +36,8 @@ type origin struct {
 	needed   bool
 	fresh    int    // how many fresh names its macros have made
 	freshKey string // what makes those names unique in the program
+
+	redefinition *diag.Diagnostic // the last that was reported in it
 }
 
 // top is a top-level form, after the macros at its head were expanded.
@@ -110,7 +112,7 @@ func (e *expander) replace(old *definition, name *syntax.Form) bool {
 	case generation > t.origin.Generation:
 		return false
 	case generation == t.origin.Generation && !old.early:
-		e.duplicate(name, old.name, name.Name()+" is defined twice")
+		e.redefined(name, old.name)
 		return false
 	}
 	old.top.drop()
@@ -120,11 +122,28 @@ func (e *expander) replace(old *definition, name *syntax.Form) bool {
 	return true
 }
 
+// redefined reports one name for a macro call that defines several again, and prefers one that the user wrote.
+func (e *expander) redefined(second, first *syntax.Form) {
+	from := e.top.origin
+	if earlier := from.redefinition; earlier != nil && (earlier.Span.Generated || second.Span.Generated) {
+		if !second.Span.Generated {
+			*earlier = *duplicateError(second, first, second.Name()+" is defined twice")
+		}
+		return
+	}
+	from.redefinition = e.report(duplicateError(second, first, second.Name()+" is defined twice"))
+}
+
 func (e *expander) duplicate(second, first *syntax.Form, message string) {
-	err := e.report(diag.Errorf(second.Span, diag.Duplicate, "%s", message))
+	e.report(duplicateError(second, first, message))
+}
+
+func duplicateError(second, first *syntax.Form, message string) *diag.Diagnostic {
+	err := diag.Errorf(second.Span, diag.Duplicate, "%s", message)
 	if first.Span.InUserCode() && first.Span != second.Span {
 		err.Hint("the first is at %s", first.Span.Position())
 	}
+	return err
 }
 
 func (t *top) drop() {

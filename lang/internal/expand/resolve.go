@@ -89,9 +89,9 @@ func (e *expander) global(m *module, name string) meaning {
 	if d := e.prelude.defs[name]; d != nil {
 		return meaning{def: d}
 	}
-	if m.ast.Library || !strings.HasPrefix(name, privatePrefix) && (m.turmeric || !isTurmericName(name)) {
-		if found := e.library(name); found.found() {
-			return found
+	if m.ast.Library || !strings.HasPrefix(name, privatePrefix) {
+		if found := e.libraryName(name); found.found() && (m.turmeric || !found.turmeric) {
+			return found.meaning
 		}
 	}
 	return cidOf(name, func(typeName string) meaning { return e.global(m, typeName) })

@@ -74,3 +74,14 @@ func TestAScriptsDefinitionReplacesThePreludes(t *testing.T) {
 	assert.Equal(t, []string{"(defextern beep [h : Hp] : nil)", "(defcomponent Hp [])", "other", "other"}, definitions(result))
 	assert.Equal(t, "types/Hp", result.Program.Tops[0].Global.Decl.(*ast.Func).Params[0].Type.Global.QualifiedName())
 }
+
+func TestCachedCallsFollowARedefinedMacro(t *testing.T) {
+	config := session(t, "(def a (defsystem--mask []))", "(defmacro defsystem--mask [comps] 7)")
+	config.Cache = new(expand.Cache)
+	first := config
+	first.Entries = config.Entries[:1]
+	for range 2 {
+		assert.Equal(t, []string{"(def a 0)"}, definitions(expanded(t, first)))
+	}
+	assert.Equal(t, []string{"(def a 7)"}, definitions(expanded(t, config)))
+}

@@ -92,6 +92,14 @@ func (e *expander) reportTypeParameters(f *syntax.Form, items []*syntax.Form) bo
 	return true
 }
 
+// withoutOwnership drops the :copy or :move of a defstruct, since every struct here is a value.
+func withoutOwnership(f *syntax.Form) *syntax.Form {
+	if len(f.Items) > 3 && (isKeyword(f.Items[2], "copy") || isKeyword(f.Items[2], "move")) {
+		return syntax.NewList(f.Span, slices.Concat(f.Items[:2], f.Items[3:])...)
+	}
+	return f
+}
+
 // raiseUnsupported is the library's (%unsupported what hint).
 func (c primitiveCall) raiseUnsupported() value {
 	panic(macroFailure{diag.Errorf(c.span, diag.Unsupported, "%s are not supported", c.args[0].form.Text).Hint("%s", c.args[1].form.Text)})

@@ -28,6 +28,9 @@ func (b *builder) whyAlone(run *ir.Func) []string {
 			continue
 		}
 		text := r.text
+		if r.effect == ir.UsesOtherWorld && run.Needs.Effects&ir.UsesStorage != 0 {
+			text = "it uses a loose storage, or a world that is not plainly its w"
+		}
 		if w, ok := b.Flow.Why(run, r.effect); ok {
 			if chain := w.Chain(); chain != "" {
 				text += " (" + chain + ")"
