@@ -65,7 +65,7 @@ func (o Options) config() engine.Config {
 		},
 		FS: o.FS, DT: o.DT, Report: report,
 		ExpandLimits: expand.Limits{
-			Limits:    syntax.Limits{SourceBytes: l.SourceBytes, Nesting: l.Nesting},
+			Limits:     syntax.Limits{SourceBytes: l.SourceBytes, Nesting: l.Nesting},
 			MacroSteps: l.MacroSteps, ExpandedForms: l.ExpandedForms,
 		},
 		CheckLimits: check.Limits{Instances: l.Instances, StructScalars: l.StructScalars},
