@@ -8,6 +8,9 @@ import (
 // Migrator converts values from old types to new ones, and leaves the old values as they were.
 // What was shared stays shared, across all that one Migrator converts, and any depth will do.
 type Migrator struct {
+	// Custom, if set, may give a Conversion to use between two types in place of the usual rules.
+	Custom func(from, to *Type) Conversion
+
 	walk
 	plans   map[[2]*Type]*Plan
 	done    map[conversion]Ref
@@ -15,6 +18,9 @@ type Migrator struct {
 	inKey   bool // a key must be whole before it is hashed, so nothing in it is put off
 	err     *MigrationError
 }
+
+// Conversion overwrites to with the new form of from.
+type Conversion func(from, to Value) error
 
 type conversion struct {
 	plan  *Plan
@@ -68,6 +74,12 @@ func (m *Migrator) convert(p *Plan, from, to Value) {
 	if !p.changes {
 		from.Share()
 		to.Set(from)
+		return
+	}
+	if p.custom != nil {
+		if err := p.custom(from, to); err != nil && m.err == nil {
+			m.err = &MigrationError{Reason: "does not fit: " + err.Error()}
+		}
 		return
 	}
 	switch p.To.Kind {

@@ -13,6 +13,7 @@ type Plan struct {
 	key, elem *Plan
 	members   []int // the new index of each old member, or -1
 	users     []*Plan
+	custom    Conversion
 }
 
 type fieldPlan struct {
@@ -52,6 +53,12 @@ func (m *Migrator) plan(from, to *Type, where string) (*Plan, error) {
 	}
 	m.Spend(1)
 	p := &Plan{From: from, To: to, where: where}
+	if m.Custom != nil {
+		if p.custom = m.Custom(from, to); p.custom != nil {
+			p.changes = true
+			return p, nil
+		}
+	}
 	widens := from.Kind == KindInt && to.Kind == KindFloat
 	if !widens && (from.Kind != to.Kind || from.Name != to.Name) {
 		return nil, &MigrationError{Where: where, Reason: fmt.Sprintf("cannot change from %s to %s", from, to)}

@@ -31,7 +31,9 @@ type Config struct {
 	Builtins func(name string) *ir.Builtin
 	// Prior holds the types that globals had in an earlier program, by qualified name. It types a
 	// def that has no value, and settles what nothing in this program does.
-	Prior  map[string]*types.Type
+	Prior map[string]*types.Type
+	// Kept, if set, says which ^mut defs keep their values. A collection among them keeps its Prior type.
+	Kept   func(*ast.Global) bool
 	Limits Limits
 }
 

@@ -84,6 +84,9 @@ func (c *checker) declareGlobal(top *ast.Top) {
 	case *ast.Def:
 		g := c.addGlobal(source, c.annotation(decl.Type))
 		g.Mut = decl.Mut
+		if g.Type == nil && g.Mut {
+			g.Type = c.keptType(g)
+		}
 		if decl.Value != nil {
 			c.addStep(top, g, func(b *body) ir.Expr { return b.defValue(g, decl) })
 		} else if g.Type == nil {

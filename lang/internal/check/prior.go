@@ -23,6 +23,15 @@ func (c *checker) priorType(g *global) *types.Type {
 	return t
 }
 
+// keptType returns the type of a collection that an earlier program filled, or nil.
+func (c *checker) keptType(g *global) *types.Type {
+	old := c.config.Prior[g.Name]
+	if old == nil || old.Elem == nil || c.config.Kept == nil || !c.config.Kept(g.source) {
+		return nil
+	}
+	return c.remap(old, g.Span)
+}
+
 // earlierSelf returns the type of the value that a def replaces, when its own form reads that. A function
 // that the form calls outlives the old value, so for it the old type is only the first guess.
 func (b *body) earlierSelf(g *global) *types.Type {

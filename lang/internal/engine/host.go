@@ -181,6 +181,30 @@ func fieldsText(t *data.Type) string {
 	return strings.Join(fields, " ")
 }
 
+// fromHostLayout converts what the host stored before a script declared its type. It goes by way of
+// the Go value, as a string may have become an enum. A resource that was never set takes the script's defaults.
+func (e *Engine) fromHostLayout(t *rt.Thread) func(from, to *data.Type) data.Conversion {
+	return func(from, to *data.Type) data.Conversion {
+		s := e.host.structs[from.Name]
+		if s == nil || s.goType == nil || s.layout != from {
+			return nil
+		}
+		before, after := e.agreedCodec(s.goType, from), e.agreedCodec(s.goType, to)
+		goValue := reflect.New(s.goType)
+		return func(old, fresh data.Value) error {
+			goValue.Elem().SetZero()
+			if err := before.Decode(old, goValue.UnsafePointer(), t); err != nil {
+				return err
+			}
+			if s.role == core.Resource && goValue.Elem().IsZero() {
+				fresh.Set(to.Default)
+				return nil
+			}
+			return after.Encode(goValue.UnsafePointer(), fresh, t)
+		}
+	}
+}
+
 // bind marks the externs that the host supplies, and fails where the script and the host disagree.
 func (h *host) bind(p *ir.Program, bridge *data.Bridge) *Failure {
 	var errs diag.List

@@ -39,7 +39,7 @@ func (e *Engine) compile(ctx context.Context, d *draft) (*program, *Failure) {
 		return nil, failure
 	}
 	checked, warnings := check.Program(ctx, expanded.Program, check.Config{
-		Builtins: builtin.Signature, Prior: e.priorTypes(d), Limits: e.config.CheckLimits,
+		Builtins: builtin.Signature, Prior: e.priorTypes(d), Kept: e.keptBy(d), Limits: e.config.CheckLimits,
 	})
 	if failure := rejected(ctx, warnings); failure != nil {
 		return nil, e.nameBroken(failure, expanded.Program)
@@ -104,6 +104,14 @@ func (e *Engine) priorTypes(d *draft) map[string]*types.Type {
 	return prior
 }
 
+// keptBy returns the test for a def that an entry leaves as it is, or nil for a file.
+func (e *Engine) keptBy(d *draft) func(*ast.Global) bool {
+	if d.mode.readsFile() {
+		return nil
+	}
+	return func(g *ast.Global) bool { return g.Span.Source != d.source }
+}
+
 // nameBroken says which definition each error is in, where that definition has not changed.
 func (e *Engine) nameBroken(failure *Failure, next *ast.Program) *Failure {
 	if e.program == nil {
@@ -116,7 +124,7 @@ func (e *Engine) nameBroken(failure *Failure, next *ast.Program) *Failure {
 			if g == nil || at.Source != d.Span.Source || d.Span.Start < at.Start || d.Span.Start >= at.End {
 				continue
 			}
-			if old := before[g.QualifiedName()]; old != nil && old.Text == g.Text {
+			if old := before[g.QualifiedName()]; old != nil && (old.Text == g.Text || old.Span == g.Span) {
 				d.Message += ", so this change would break " + g.QualifiedName()
 				d.Hint("nothing was changed; to change %s as well, give both definitions together, in the file or in one (do ...)", g.Name)
 			}

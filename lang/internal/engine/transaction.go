@@ -32,6 +32,7 @@ func (e *Engine) install(t *rt.Thread, d *draft, next *program) (data.Value, *Fa
 		difference: newDifference(e.program, next, d),
 		engine:     e, thread: t, draft: d, migrator: data.NewMigrator(t), running: map[*ir.Global]bool{},
 	}
+	tx.migrator.Custom = e.fromHostLayout(t)
 	tx.chooseSteps()
 	tx.computeDefaults()
 	if failure := tx.fillCells(); failure != nil {
@@ -92,7 +93,7 @@ func (tx *transaction) fillCells() *Failure {
 			tx.alsoRun(step)
 		}
 		if err != nil {
-			return failf(diag.ReloadRefused, "the value of %s cannot be kept: %v", g.Name, err).at(g.Span).
+			return failf(diag.ReloadRefused, "the value of %s cannot be kept: %v", g.Name, err).at(g.Span).at(tx.firstChangedType()).
 				hint("nothing was changed; to start %s afresh, change its def in the same edit", g.Name)
 		}
 		tx.next.cells[g.ID] = cell
@@ -119,10 +120,10 @@ func (tx *transaction) cellFor(g *ir.Global) (*rt.Cell, error) {
 	return carried, err
 }
 
-// becameAnotherType reports whether a def's form now gives a wholly different type, and can run again.
+// becameAnotherType reports whether a def's form now gives a wholly different type, and nothing is lost if it runs again.
 func (tx *transaction) becameAnotherType(step *ir.Step) bool {
 	before, _ := tx.old.value(step.Global.Name)
-	return before != nil && before.Type.String() != step.Global.Type.String() && step.Func.Needs.Effects&ir.ChangesWorld == 0
+	return before != nil && !step.Global.Mut && before.Type.String() != step.Global.Type.String() && step.Func.Needs.Effects&ir.ChangesWorld == 0
 }
 
 func (tx *transaction) alsoRun(step *ir.Step) {
