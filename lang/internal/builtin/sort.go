@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -27,63 +28,103 @@ type ranked struct {
 	index int
 }
 
-// sortedOrder returns the positions of keys in stable order. It sorts by rank without comparing,
-// which settles keys of one word, and then compares the keys that tie.
+// sorting is one sort of keys. It sorts by rank without comparing, which settles keys of one word.
+// Texts that tie are ranked again by their next eight bytes, and other keys are compared.
+type sorting struct {
+	data.Pacer
+	t     *data.Type
+	keys  *data.Vec
+	spare []ranked
+}
+
+const (
+	// fewKeys is how many keys it takes for a radix sort to pay.
+	fewKeys = 48
+	// rankedBytes is how much of a text is ranked.
+	rankedBytes = 64
+)
+
+// sortedOrder returns the positions of keys in stable order.
 func sortedOrder(t *data.Type, keys *data.Vec, b data.Budget) []ranked {
 	const bytesEach = 2 * 16
 	b.Charge(min(int64(keys.Len), math.MaxInt64/4/bytesEach) * bytesEach)
-	order := make([]ranked, keys.Len)
-	for from, to := range stretches(keys.Len, b) {
-		for i := from; i < to; i++ {
-			order[i] = ranked{rankOf(t, keys, i), i}
-		}
+	s, order := sorting{Pacer: data.Pacer{Budget: b}, t: t, keys: keys}, make([]ranked, keys.Len)
+	if keys.Len >= fewKeys {
+		s.spare = make([]ranked, keys.Len)
 	}
-	order = sortByRank(order, b)
-	if !rt.IsWord(t) {
-		settleTies(order, t, keys, b)
+	for i := range order {
+		if order[i].index = i; rt.IsWord(t) {
+			order[i].rank = data.Rank(t, keys.Words[i])
+		}
+		s.Spend(1)
+	}
+	switch {
+	case rt.IsWord(t):
+		s.byRank(order)
+	case t.Kind == data.KindStr:
+		s.byText(order, 0)
+	default:
+		s.byComparing(order)
 	}
 	return order
 }
 
-func rankOf(t *data.Type, keys *data.Vec, i int) uint64 {
-	switch {
-	case rt.IsWord(t):
-		return data.Rank(t, keys.Words[i])
-	case t.Kind == data.KindStr:
-		text, rank := data.Text(keys.Refs[i]), uint64(0)
-		for i := range min(len(text), 8) {
-			rank |= uint64(text[i]) << (56 - 8*i)
+// byText sorts texts that are the same before offset.
+func (s *sorting) byText(order []ranked, offset int) {
+	for i := range order {
+		var next [8]byte
+		text := data.Text(s.keys.Refs[order[i].index])
+		copy(next[:], text[min(offset, len(text)):])
+		order[i].rank = binary.BigEndian.Uint64(next[:])
+		s.Spend(1)
+	}
+	s.byRank(order)
+	for from, to := 0, 0; from < len(order); from = to {
+		for to < len(order) && order[to].rank == order[from].rank {
+			to++
+			s.Spend(1)
 		}
-		return rank
-	default:
-		return 0
+		switch {
+		case to-from == 1:
+		case byte(order[from].rank) != 0 && offset+8 < rankedBytes:
+			s.byText(order[from:to], offset+8)
+		default:
+			s.byComparing(order[from:to])
+		}
 	}
 }
 
-// sortByRank is a stable radix sort over the bytes in which the ranks differ.
-func sortByRank(order []ranked, b data.Budget) []ranked {
-	const insertBelow = 48
-	if len(order) < insertBelow {
+func (s *sorting) byComparing(order []ranked) {
+	slices.SortFunc(order, func(x, y ranked) int {
+		s.Spend(4)
+		return cmp.Or(data.Compare(s.t, s.keys.At(s.t, x.index), s.keys.At(s.t, y.index), s.Budget), x.index-y.index)
+	})
+}
+
+// byRank is a stable radix sort over the bytes in which the ranks differ.
+func (s *sorting) byRank(order []ranked) {
+	if len(order) < fewKeys {
 		for i := 1; i < len(order); i++ {
 			for j := i; j > 0 && order[j].rank < order[j-1].rank; j-- {
 				order[j], order[j-1] = order[j-1], order[j]
 			}
 		}
-		return order
+		return
 	}
 	least, most := order[0].rank, order[0].rank
-	for from, to := range stretches(len(order), b) {
-		for _, x := range order[from:to] {
-			least, most = min(least, x.rank), max(most, x.rank)
-		}
+	for _, x := range order {
+		least, most = min(least, x.rank), max(most, x.rank)
+		s.Spend(1)
 	}
-	spare := make([]ranked, len(order))
+	sorted, spare := order, s.spare[:len(order)]
 	for shift := 0; shift < bits.Len64(most-least); shift += 8 {
-		if spread(spare, order, least, uint(shift), b) {
-			order, spare = spare, order
+		if spread(spare, sorted, least, uint(shift), s.Budget) {
+			sorted, spare = spare, sorted
 		}
 	}
-	return order
+	for from, to := range stretches(len(order), s.Budget) {
+		copy(order[from:to], sorted[from:to])
+	}
 }
 
 // spread copies source to target in order of one byte of the rank, unless all have the same.
@@ -109,21 +150,4 @@ func spread(target, source []ranked, least uint64, shift uint, b data.Budget) bo
 		}
 	}
 	return true
-}
-
-func settleTies(order []ranked, t *data.Type, keys *data.Vec, b data.Budget) {
-	pace := data.Pacer{Budget: b}
-	byKey := func(x, y ranked) int {
-		pace.Spend(4)
-		return cmp.Or(data.Compare(t, keys.At(t, x.index), keys.At(t, y.index), b), x.index-y.index)
-	}
-	for from, to := 0, 0; from < len(order); from = to {
-		for to < len(order) && order[to].rank == order[from].rank {
-			to++
-			pace.Spend(1)
-		}
-		if to-from > 1 {
-			slices.SortFunc(order[from:to], byKey)
-		}
-	}
 }
