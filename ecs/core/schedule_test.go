@@ -24,9 +24,10 @@ func randomStage(t *testing.T, seed uint64) (*World, []*Access, *funcRunner) {
 	for i := range 12 {
 		from, to, kind := ids[rng.IntN(len(ids))], ids[rng.IntN(len(ids))], rng.IntN(8)
 		a, q := &Access{Actor: r.Actor(fmt.Sprint(i)), Reads: NewSet(from, event), Writes: NewSet(to)}, &Query{Changed: []ID{from}}
-		if kind == 0 {
+		switch kind {
+		case 0:
 			a.Traits = Alone
-		} else if kind == 1 {
+		case 1:
 			a.Writes = NewSet(to, event)
 		}
 		systems = append(systems, a)
