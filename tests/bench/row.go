@@ -5,6 +5,8 @@
 // The command in cmd/compare prints every row.
 package bench
 
+import "time"
+
 // Size says how much work a row should do.
 type Size bool
 
@@ -36,6 +38,8 @@ type Row struct {
 	Peers []Side
 	// Target is the greatest ratio that passes. Zero only reports it.
 	Target float64
+	// Limit is the longest that one Run may take, in a row that has no peers.
+	Limit time.Duration
 }
 
 // Side is one way of doing a row's work.
@@ -50,6 +54,7 @@ type Trial struct {
 	// Run is what is timed.
 	Run func() error
 	// Checksum sums up what the runs have done. Sides agree to within one part in 1e9.
+	// It is nil when succeeding is all that a Run must do.
 	Checksum func() (float64, error)
 	// Close, which may be nil, releases what Start took.
 	Close func()

@@ -4,10 +4,11 @@ import "slices"
 
 // Rows returns the whole comparison.
 func Rows(size Size) []Row {
-	return slices.Concat[[]Row](
-		// Each file of workloads lists its rows here.
+	return slices.Concat(
+		loopRows(size),
 		scalarRows(size),
 		boidsRows(size),
 		apiRows(size),
+		startupRows(size),
 	)
 }

@@ -1,0 +1,92 @@
+// Command compare measures ecslisp beside its peers, and prints a Markdown table.
+// It exits with status 1 if a row misses its target.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"regexp"
+	"runtime"
+	"time"
+
+	"github.com/ecslisp/ecslisp/tests/bench"
+)
+
+// meanTarget bounds the geometric mean of the ratios in bench.LoopsGroup.
+const meanTarget = 0.5
+
+func main() {
+	log.SetFlags(0)
+	only := flag.String("only", "", "measure only the rows whose `group/name` matches this regular expression")
+	budget := flag.Duration("time", time.Second, "about how long to measure each row")
+	flag.Parse()
+	pattern, err := regexp.Compile(*only)
+	if err != nil || flag.NArg() > 0 || *budget <= 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	fmt.Printf("%s %s/%s, %d CPUs\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Println("| group | work | ours | beside | theirs | ratio | target |\n| --- | --- | --: | --- | --: | --: | --- |")
+	if !compare(pattern, *budget) {
+		os.Exit(1)
+	}
+}
+
+func compare(pattern *regexp.Regexp, budget time.Duration) (holds bool) {
+	holds = true
+	product, loops := 1.0, 0
+	for _, row := range bench.Rows(bench.Full) {
+		if !pattern.MatchString(row.Group + "/" + row.Name) {
+			continue
+		}
+		result, err := bench.Measure(row, budget)
+		if err != nil {
+			log.Fatal(err)
+		}
+		printRow(result)
+		holds = holds && result.Holds()
+		if row.Group == bench.LoopsGroup {
+			product, loops = product*result.Ratio(), loops+1
+		}
+	}
+	if loops > 1 {
+		mean := math.Pow(product, 1/float64(loops))
+		fmt.Printf("\nGeometric mean of %d loops: %.2f (target %v%s)\n", loops, mean, meanTarget, verdict(mean <= meanTarget))
+		holds = holds && mean <= meanTarget
+	}
+	return holds
+}
+
+func printRow(r bench.Result) {
+	var theirs, ratio, target string
+	if r.Peer != "" {
+		theirs, ratio = perUnit(r.Theirs, r.Units), fmt.Sprintf("%#.2g", r.Ratio())
+	}
+	if r.Limit > 0 {
+		target = r.Limit.String()
+	} else if r.Target > 0 {
+		target = fmt.Sprint(r.Target)
+	}
+	fmt.Printf("| %s | %s | %s | %s | %s | %s | %s%s |\n", r.Group, r.Name, perUnit(r.Time, r.Units), r.Peer, theirs, ratio, target, verdict(r.Holds()))
+}
+
+func verdict(holds bool) string {
+	if holds {
+		return ""
+	}
+	return ", missed"
+}
+
+func perUnit(total time.Duration, units int) string {
+	amount := float64(total) / float64(max(units, 1))
+	for _, unit := range []string{"ns", "µs", "ms"} {
+		if amount < 999.5 {
+			return fmt.Sprintf("%.3g %s", amount, unit)
+		}
+		amount /= 1000
+	}
+	return fmt.Sprintf("%.3g s", amount)
+}

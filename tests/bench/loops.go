@@ -1,0 +1,116 @@
+package bench
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strconv"
+
+	"github.com/ecslisp/ecslisp/lang"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+//go:embed scripts peers
+var sources embed.FS
+
+// LoopsGroup is the group whose geometric mean is the headline.
+const LoopsGroup = "loops"
+
+// scenes are the workloads that every peer has.
+var scenes = []string{"integrate", "particles", "steer"}
+
+// loop is a script's update stage, on some entities, for some ticks in each Run.
+type loop struct {
+	name            string
+	entities, ticks int
+}
+
+func (l loop) row(group string, target float64, ours Side, peers ...Side) Row {
+	return Row{
+		Group: group, Name: fmt.Sprintf("%s, %d entities", l.name, l.entities),
+		Units: l.entities * l.ticks, Ours: ours, Peers: peers, Target: target,
+	}
+}
+
+func loopRows(size Size) (rows []Row) {
+	medium := func(name string) loop { return loop{name, size.Pick(1<<14, 1100), size.Pick(100, 60)} }
+	large := func(name string) loop { return loop{name, size.Pick(1<<20, 1100), 4} }
+	for _, name := range append(scenes[:len(scenes):len(scenes)], "combat", "census", "wander") {
+		l := medium(name)
+		rows = append(rows, l.row(LoopsGroup, 0.8, l.script(1), l.ark()))
+	}
+	for _, name := range scenes {
+		l := large(name)
+		rows = append(rows, l.row("large", 1, l.script(1), l.ark()))
+	}
+	for _, name := range scenes {
+		l := medium(name)
+		rows = append(rows, l.row("purego", 2.5, l.configured("ecslisp", 1, tool.Settings{Portable: true}), l.ark()))
+	}
+	steer, small := large("steer"), loop{"small", 100, size.Pick(2000, 10)}
+	churn, sparse := medium("churn"), medium("sparse")
+	rows = append(rows,
+		steer.row("workers", 0.65, steer.script(2), steer.configured("one worker", 1, tool.Settings{})),
+		small.row("workers", 1.1, small.script(0), small.configured("one worker", 1, tool.Settings{})),
+		churn.row("churn", 1, churn.script(1), churn.ark()),
+		sparse.row("sparse", 8, sparse.script(1), sparse.ark()))
+	rows[len(rows)-1].Units /= sparseOneIn
+	for _, name := range scenes {
+		l := loop{name, size.Pick(1<<14, 100), 5}
+		rows = append(rows, l.row("interpreters", 0.01, l.script(1), l.gopherLua(), l.tengo()))
+	}
+	for _, name := range scenes {
+		l := medium(name)
+		for _, peer := range l.installedPeers() {
+			rows = append(rows, l.row("native", 0, l.script(1), peer))
+		}
+	}
+	return rows
+}
+
+func (l loop) script(workers int) Side { return l.configured("ecslisp", workers, tool.Settings{}) }
+
+// sumOfPositions is the checksum of a script that defines none.
+const sumOfPositions = "(let [^mut total 0.0] (each world [p : Pos] (inc! total (+ p.x p.y))) total)"
+
+var ownChecksums = map[string]bool{"combat": true, "census": true, "small": true}
+
+func (l loop) configured(name string, workers int, settings tool.Settings) Side {
+	return Side{Name: name, Start: func() (Trial, error) {
+		ctx := context.Background()
+		engine, err := l.load(ctx, workers, settings)
+		return Trial{
+			Run: func() (err error) {
+				for i := 0; i < l.ticks && err == nil; i++ {
+					err = engine.Tick(ctx)
+				}
+				return err
+			},
+			Checksum: func() (float64, error) {
+				source := sumOfPositions
+				if ownChecksums[l.name] {
+					source = "(checksum)"
+				}
+				result, err := engine.Eval(ctx, source)
+				sum, _ := result.(float64)
+				return sum, err
+			},
+			Close: func() { _ = engine.Close() },
+		}, err
+	}}
+}
+
+func (l loop) load(ctx context.Context, workers int, settings tool.Settings) (*lang.Engine, error) {
+	scripts, err := fs.Sub(sources, "scripts")
+	if err != nil {
+		return nil, err
+	}
+	source, err := fs.ReadFile(scripts, l.name+".ecs")
+	if err != nil {
+		return nil, err
+	}
+	engine := lang.New(lang.Options{FS: scripts, Args: []string{strconv.Itoa(l.entities), "0"}, Workers: workers})
+	tool.Configure(engine, settings)
+	return engine, engine.Load(ctx, l.name+".ecs", string(source))
+}
