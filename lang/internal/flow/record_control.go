@@ -213,7 +213,9 @@ func (s *sharer) recur(e *ir.Recur) {
 		if arg == nil {
 			continue
 		}
-		if !s.staysWithin(arg, h, t) {
+		if s.staysWithin(arg, h, t) {
+			h.loans = append(h.loans, arg.loans...)
+		} else {
 			how = kept
 		}
 		in.operands[how] = append(in.operands[how], arg)
