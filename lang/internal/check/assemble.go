@@ -154,7 +154,10 @@ func (inst *instance) trace(d *diag.Diagnostic) *diag.Diagnostic {
 		return d
 	}
 	d.Hints = append(d.Hints[:len(d.Hints):len(d.Hints)], outermost.describeCall())
-	return d.Trace(stack)
+	if d.Trace(stack); len(d.Stack) == 1 {
+		d.Stack = nil // it would only repeat the position
+	}
+	return d
 }
 
 func (inst *instance) describeCall() string {
@@ -163,7 +166,9 @@ func (inst *instance) describeCall() string {
 	}
 	params := make([]string, len(inst.params))
 	for i, p := range inst.params {
-		params[i] = inst.of.decl.Params[i].Name + " : " + p.String()
+		if params[i] = inst.of.decl.Params[i].Name; p.Kind != types.KindGeneric && p.Kind != types.KindUnknown {
+			params[i] += " : " + abridge(p.String())
+		}
 	}
 	return "in " + inst.fn.Name + ", called with [" + strings.Join(params, "  ") + "]"
 }

@@ -66,9 +66,16 @@ func (b *body) logic(e *ast.Logic) ir.Expr {
 	if e.Or {
 		why.format = "as an operand of or"
 	}
-	tests := make([]ir.Expr, len(e.Args))
+	tests, want := make([]ir.Expr, len(e.Args)), types.Bool
 	for i, arg := range e.Args {
-		tests[i] = b.check(arg, types.Bool, why)
+		errors := len(b.instance.diags)
+		tests[i] = b.check(arg, want, why)
+		if wrong, ok := tests[i].(*ir.Bad); ok && len(b.instance.diags) > errors && wrong.T == types.Bool {
+			want = types.Unknown // the others are most likely part of the same mistake
+			if e.Or && i == 0 && len(e.Args) == 2 {
+				b.instance.diags[len(b.instance.diags)-1].Hint("or does not pick a default; write (get m key default), or an if")
+			}
+		}
 	}
 	return chain(tests, e.Or, e.At)
 }

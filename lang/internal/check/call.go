@@ -104,7 +104,13 @@ func (b *body) callFunction(e *ast.Call, f *function, value ir.Expr, want *types
 			return diverge(e.At, args)
 		}
 	}
+	if !b.suitsSequenceFunction(f, args) {
+		return b.bad(e.At, args...)
+	}
 	inst, result := b.instanceFor(f, args, e.At)
+	if f.result == nil && want != nil && (want.Kind == types.KindEnum || want.Elem != nil) && converts(result, want) {
+		inst, result = b.preferResult(inst, want, e.At)
+	}
 	if inst.mixed != nil && want != unused && inst.progress != checking {
 		b.instance.diags, b.instance.mixed = append(b.instance.diags, inst.mixed), inst.mixed
 		return b.bad(e.At, args...)
@@ -140,6 +146,46 @@ func (b *body) instanceFor(f *function, args []ir.Expr, span diag.Span) (*instan
 		return b.instanceFor(f, args, span)
 	}
 	return inst, result
+}
+
+// preferResult checks a function again for the result that its caller wants, so that the keywords and
+// literals that it returns convert as if they were written in place. It keeps inst if they do not.
+func (b *body) preferResult(inst *instance, want *types.Type, span diag.Span) (*instance, *types.Type) {
+	calls := &b.instance.calls
+	if inst.of.library || inst.progress == checking || b.anyPart(want, isVariable) {
+		return inst, b.use(inst, span)
+	}
+	preferred := b.instantiate(inst.of, inst.params, want, span)
+	if b.require(preferred, span); len(preferred.diags) > len(inst.diags) {
+		return inst, inst.fn.Result
+	}
+	(*calls)[len(*calls)-1].callee = preferred
+	return preferred, want
+}
+
+// sequenceModule holds the library's functions that take a function first and a Vec last.
+const sequenceModule = "ecs/seq"
+
+// suitsSequenceFunction reports the wrong arguments of map and its like in terms of the call, not of the library's code.
+func (b *body) suitsSequenceFunction(f *function, args []ir.Expr) bool {
+	if f.global == nil || !f.library || f.global.Module.Name != sequenceModule || b.instance.of.library {
+		return true
+	}
+	first, last := args[0], args[len(args)-1]
+	switch t := first.Type(); {
+	case t.Kind == types.KindKeyword:
+		name := strings.TrimPrefix(sourceOf(first, ":name"), ":")
+		b.errorf(first.Span(), diag.TypeMismatch, "expected a function %s, found a keyword", argumentOf(0, f.name)).
+			Hint("read a field with (fn [x] x.%s), and a Map with (fn [m] (get m :%[1]s))", name)
+	case t.Kind != types.KindFn && t.Kind != types.KindGeneric && t.Kind != types.KindUnknown && !isVariable(t):
+		b.errorf(first.Span(), diag.TypeMismatch, "expected a function %s, found %s", argumentOf(0, f.name), t).
+			Hint("the function comes first, as in (%s f xs); thread with ->> rather than ->", f.name)
+	case last.Type().Kind != types.KindVec && !isUnknown(last) && !isVariable(last.Type()):
+		b.reportNotVec(last, argumentOf(len(args)-1, f.name))
+	default:
+		return true
+	}
+	return false
 }
 
 // wish notes that e, if it is a parameter without a type, was used as an enum. A caller that wrote a

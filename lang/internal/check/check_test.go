@@ -1,9 +1,11 @@
 package check
 
 import (
-	"io/fs"
+	"flag"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,40 +13,87 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ecslisp/ecslisp/lang/internal/builtin"
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 )
 
-// Every script in the repository must be rejected only if it says so, and otherwise give a sound tree.
-func TestScriptsGiveSoundTrees(t *testing.T) {
-	checked := 0
-	for _, root := range []string{"../../../tests", "../../../examples"} {
-		_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
-			if filepath.Ext(path) != ".ecs" {
-				return nil
-			}
+// eachScript visits the path and text of every script among the tests and examples.
+func eachScript(t *testing.T, visit func(path, source string)) {
+	t.Helper()
+	for _, pattern := range []string{"../../../tests/cases/*/*.ecs", "../../../examples/*.ecs"} {
+		paths, err := filepath.Glob(pattern)
+		require.NoError(t, err)
+		for _, path := range paths {
 			source, err := os.ReadFile(path)
 			require.NoError(t, err)
-			tree, _ := expanded(t, filepath.Base(path), string(source), os.DirFS(filepath.Dir(path)))
-			if tree == nil {
-				return nil
-			}
-			p, diags := Program(t.Context(), tree, Config{Builtins: builtin.Signature})
-			if p != nil {
-				checked++
-				assert.Empty(t, verify(p), path)
-			} else if strings.Contains(string(source), ";; =>") {
-				t.Errorf("%s:\n%s", path, diags.Render(false))
-			}
-			return nil
-		})
+			visit(path, string(source))
+		}
 	}
-	assert.Positive(t, checked)
+}
+
+// checkSoundly requires a script to give a sound tree or errors in its own text, and reports which.
+func checkSoundly(t *testing.T, path, source string) (ok bool) {
+	t.Helper()
+	tree, _ := expanded(t, filepath.Base(path), source, os.DirFS(filepath.Dir(path)))
+	if tree == nil {
+		return false
+	}
+	var p *ir.Program
+	var diags diag.List
+	assert.NotPanics(t, func() { p, diags = Program(t.Context(), tree, Config{Builtins: builtin.Signature}) }, source)
+	for _, d := range diags {
+		sound := d.Span.InUserCode() && d.Code != diag.Internal && !strings.Contains(d.Message, "cannot be worked out")
+		assert.True(t, sound && !strings.Contains(d.Render(false), "%!"), "%s\n%s", d.Render(false), source)
+	}
+	if p != nil {
+		assert.Empty(t, verify(p), source)
+	}
+	return p != nil
+}
+
+func TestScriptsGiveSoundTrees(t *testing.T) {
+	passed := 0
+	eachScript(t, func(path, source string) {
+		if checkSoundly(t, path, source) {
+			passed++
+		}
+	})
+	assert.Positive(t, passed)
+}
+
+var mutations = flag.Int("mutations", 4, "how often to mutate each script")
+
+// innermost matches an atom or a form that holds no other.
+var innermost = regexp.MustCompile(`\([^()\[\]{}]*\)|\[[^()\[\]{}]*\]|[^\s()\[\]{}]+`)
+
+func TestMutatedScriptsGiveSoundTreesOrErrors(t *testing.T) {
+	comment := regexp.MustCompile(`;.*`)
+	strangers := []string{
+		"", "[]", "{}", "nil", "1", "1.5", ":a", `"s"`, "inc", "Vec2", "(Vec2 1 2)", "world", "nope", "(return)", "(break)",
+		`(error "e")`, "(fn [x] x)", "(fn [] 1)", "(first [])", "(events-new)", "^mut", "^inout", "(make-read-cap 0)", "Parent",
+	}
+	random := rand.New(rand.NewPCG(1, uint64(*mutations)))
+	eachScript(t, func(path, source string) {
+		source = comment.ReplaceAllString(source, "")
+		parts := innermost.FindAllStringIndex(source, -1)
+		if len(parts) == 0 || filepath.Base(filepath.Dir(path)) == "limits" || strings.Contains(source, "defmacro") {
+			return
+		}
+		for range *mutations {
+			at, from := parts[random.IntN(len(parts))], parts[random.IntN(len(parts))]
+			other := source[from[0]:from[1]]
+			if random.IntN(2) == 0 {
+				other = strangers[random.IntN(len(strangers))]
+			}
+			checkSoundly(t, path, source[:at[0]]+other+source[at[1]:])
+		}
+	})
 }
 
 func TestEveryBuiltinHasARuleOrASignature(t *testing.T) {
 	for _, name := range builtin.Names() {
 		b := builtin.Signature(name)
-		ruled := specialRule(name) != nil || specialValue(name, ir.Node{}.At) != nil || builtinTypes[name] != nil || typeConstructors[name].kind != 0
+		ruled := specialRule(name) != nil || specialValue(name, diag.Span{}) != nil || builtinTypes[name] != nil || typeConstructors[name].kind != 0
 		if b.Special {
 			assert.True(t, ruled, name)
 			continue

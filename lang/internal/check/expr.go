@@ -240,7 +240,7 @@ func (b *body) cast(e *ast.Cast) ir.Expr {
 	outer := b.why
 	defer func() { b.why = outer }()
 	b.why = purpose{"for ::", "", ""}
-	x := b.expr(e.X, castGuidance(e.X, to))
+	x := b.expr(e.X, b.castGuidance(e.X, to))
 	from := x.Type()
 	switch {
 	case from.Decl == to.Decl && from.Decl != nil || isVague(from):
@@ -256,17 +256,17 @@ func (b *body) cast(e *ast.Cast) ir.Expr {
 	return b.coerce(x, to)
 }
 
-// castGuidance returns what may be expected of the operand of a cast, which might be an opaque to unwrap.
-func castGuidance(x ast.Expr, to *types.Type) *types.Type {
+// castGuidance returns what may be expected of the operand of a cast. The arms of a branching form
+// are held to what is expected, so they get nothing that an opaque could be converted to or from.
+func (c *checker) castGuidance(x ast.Expr, to *types.Type) *types.Type {
 	switch x.(type) {
-	case *ast.VecLit, *ast.MapLit, *ast.Fn, *ast.Call, *ast.GlobalRef, *ast.BuiltinRef:
-		if to.Kind == types.KindOpaque {
-			return to.Decl.Of
+	case *ast.If, *ast.Case, *ast.Let, *ast.Do, *ast.Loop:
+		if to.Kind == types.KindOpaque || c.wrapped[to.Kind] || to.Kind == types.KindFloat && c.wrapped[types.KindInt] {
+			return nil
 		}
-		return to
 	}
-	if isCap(to) || to.Kind == types.KindUnknown {
-		return to
+	if to.Kind == types.KindOpaque {
+		return to.Decl.Of
 	}
-	return nil
+	return to
 }

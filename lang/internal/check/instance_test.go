@@ -60,6 +60,7 @@ func TestInferredTypes(t *testing.T) {
 		{`(defn run [w : int] (spawn! w)) (make-system 0 0 run)`, "System"},
 		{`(defn fail [] (error "x")) [fail]`, "(Vec (Fn [] nil))"},
 		{`(defn set-mood [^inout g m] (set! g.mood m) m) (let [^mut g (Guard)] (set-mood g :angry))`, "Mood"},
+		{`(defn flip [m] (case m :calm :angry :angry :calm)) (.mood (Guard (flip (.mood (Guard))) 1))`, "Mood"},
 		{`(defn f [c] (if c (println) (spawn! world))) (defn g [] (f true)) (g)`, "nil"},
 
 		// Type variables.

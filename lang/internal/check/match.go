@@ -201,12 +201,21 @@ func (m *match) fallbackFor(p *pattern) *types.Type {
 }
 
 func (m *match) reportOutline(p *parameter, x ir.Expr, why purpose) {
-	d := m.errorf(x.Span(), diag.TypeMismatch, "expected %s %s, found %s", p.text, why, m.describe(x.Type()))
-	switch t := x.Type(); {
-	case p.head.kind != types.KindVec:
-	case t.Kind == types.KindMap:
-		d.Hint("take its keys or values first, with (keys m) or (vals m); add an entry with (set! (get m key) value)")
-	case t.Kind == types.KindForm:
+	if p.head.kind == types.KindVec {
+		m.reportNotVec(x, why)
+		return
+	}
+	m.errorf(x.Span(), diag.TypeMismatch, "expected %s %s, found %s", p.text, why, m.describe(x.Type()))
+}
+
+func (b *body) reportNotVec(x ir.Expr, why purpose) {
+	d := b.errorf(x.Span(), diag.TypeMismatch, "expected a Vec %s, found %s", why, b.describe(x.Type()))
+	switch t, source := x.Type(), sourceOf(x, "x"); t.Kind {
+	case types.KindMap:
+		d.Hint("use (keys %s) or (vals %[1]s), or visit both with (for [[k v] %[1]s] ...); add an entry with (set! (get m key) value)", source)
+	case types.KindStr:
+		d.Hint(`its characters are (split %s "")`, source)
+	case types.KindForm:
 		d.Hint("%s", conversionAdvice[[2]types.Kind{t.Kind, types.KindVec}])
 	}
 }

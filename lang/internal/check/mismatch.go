@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/types"
@@ -77,6 +78,9 @@ func (b *body) explain(d *diag.Diagnostic, e ir.Expr, want *types.Type) {
 		d.Hint("branches must have one type when their value is used")
 	case likeOthers:
 		d.Hint("a collection holds values of one type; a defstruct holds fields of several")
+		if want.Kind == types.KindStr || e.Type().Kind == types.KindStr {
+			return
+		}
 	case toChange:
 		if target, ok := b.changing.(*ir.Local); ok && target.Var.Mode == ir.Mut && !b.origin(target).parameter {
 			d.Hint("%s keeps the type of its first value", target.Var.Name)
@@ -98,6 +102,10 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 		return b.adviceOnFunction(have, want, source)
 	case have.Kind == types.KindNil:
 		return adviceOnNil(e, want)
+	case want.Kind == types.KindNil && b.why.format == toChange:
+		return "a binding that starts as nil can hold nothing else; start it as a value of the type, such as ENTITY_NIL, 0 or []"
+	case want.Kind == types.KindKeyword && have.Kind == types.KindEnum:
+		return "a binding that starts as a keyword is no enum; declare its type, as in [state : " + have.String() + " :" + have.Decl.Members[0] + "]"
 	case want.Kind == types.KindBool:
 		return adviceOnTruth(have, source)
 	case have.Kind == types.KindFloat && want.Kind == types.KindInt && b.why.format == toChange:
@@ -154,12 +162,33 @@ func (b *body) adviceOnFunction(have, want *types.Type, source string) string {
 	case want.Kind == types.KindFn || want.Kind == types.KindGeneric:
 		return ""
 	default:
-		return "to call it, put it first in a list: (" + source + " ...)"
+		return "to call it, put it first in a list: " + b.usageOf(have, source)
 	}
+}
+
+// usageOf shows a call of a function value.
+func (b *body) usageOf(t *types.Type, source string) string {
+	if t.Kind == types.KindFn && len(t.Params) == 0 {
+		return "(" + source + ")"
+	}
+	if t.Kind == types.KindGeneric {
+		if ref, ok := b.functions[t.Decl].wraps.(*ast.BuiltinRef); ok && specialRule(ref.Name) == nil {
+			_, signatures := b.tabled(ref.Name, ref.At)
+			return signatures[0].usage(source)
+		}
+	}
+	return "(" + source + " ...)"
 }
 
 func adviceOnNil(e ir.Expr, want *types.Type) string {
 	switch e := e.(type) {
+	case *ir.Call:
+		if last := lastOf(e.Func.Body); last != nil && last.Type().Kind == types.KindNil && !e.Func.Library {
+			if _, calls := last.(*ir.Call); !calls {
+				return e.Func.Name + " gives the value of its last form: " + adviceOnNil(last, want)
+			}
+		}
+		return e.Func.Name + " gives nil"
 	case *ir.If:
 		if e.Else == nil {
 			return "when, and an if or cond without a last arm, give nil; add the arm for when no test holds"
@@ -179,6 +208,18 @@ func adviceOnNil(e ir.Expr, want *types.Type) string {
 		return "write an empty collection as [] or {}, and test for one with empty?"
 	default:
 		return "no other type has a nil; use a value that means none, such as -1, or a Vec that is empty"
+	}
+}
+
+// lastOf returns the form that a body ends with.
+func lastOf(e ir.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *ir.Block:
+		return lastOf(e.Body[len(e.Body)-1])
+	case *ir.Let:
+		return lastOf(e.Body)
+	default:
+		return e
 	}
 }
 

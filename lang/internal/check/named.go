@@ -15,6 +15,7 @@ type declarations struct {
 	markers    map[*ast.Global]*types.Type // by the def of their cid
 	infos      map[*types.Decl]*typeInfo
 	ordered    []*typeInfo
+	wrapped    map[types.Kind]bool // the kinds that some opaque wraps
 	// mapKeys are the key types written in declarations, which can be judged only when all are complete.
 	mapKeys  []writtenType
 	complete bool
@@ -44,13 +45,13 @@ type traits uint8
 const (
 	holdsNonData traits = 1 << iota // a function, cap, system, stage or world
 	holdsFloat
-	holdsUnordered
 )
 
 func newDeclarations() declarations {
 	return declarations{
 		namedTypes: map[*ast.Global]*types.Type{},
 		markers:    map[*ast.Global]*types.Type{},
+		wrapped:    map[types.Kind]bool{},
 		infos: map[*types.Decl]*typeInfo{
 			types.Vec2.Decl:        {t: types.Vec2, traits: holdsFloat, scalars: 2},
 			types.Vec3.Decl:        {t: types.Vec3, traits: holdsFloat, scalars: 3},
@@ -119,6 +120,7 @@ func (c *checker) fill(info *typeInfo) {
 		}
 	case *ast.Opaque:
 		decl.Of = c.valueType(source.Of)
+		c.wrapped[decl.Of.Kind] = true
 	}
 }
 
@@ -206,12 +208,10 @@ func (c *checker) traitsOf(t *types.Type) (found traits) {
 		switch part.Kind {
 		case types.KindFloat:
 			found |= holdsFloat
-		case types.KindMap:
-			found |= holdsUnordered
 		case types.KindStruct, types.KindOpaque:
 			found |= c.infos[part.Decl].traits
 		case types.KindFn, types.KindGeneric, types.KindWorld, types.KindSystem, types.KindStage, types.KindReadCap, types.KindWriteCap, types.KindStorage:
-			found |= holdsNonData | holdsUnordered
+			found |= holdsNonData
 		}
 		return false
 	})
