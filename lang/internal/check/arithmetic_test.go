@@ -18,7 +18,7 @@ func TestLowering(t *testing.T) {
 		`(set! p.x (+ n 1 0.5))`:         "(Assign p.x (+. (+. (float n) 1.0) 0.5))",
 		`(set! p.x (length v))`:          "(Assign p.x (sqrt (+. (*. v.x v.x) (*. v.y v.y))))",
 		`(set! p (with p [y 1]))`:        "(Assign p (MakeStruct p.x 1.0))",
-		`(set! p (+ p (g)))`:             "(Assign p (Let p (g) (MakeStruct (+. t.x (float t)) (+. t.y (float t)))))",
+		`(set! p (+ p (g)))`:             "(Assign p (Let p (float (g)) (MakeStruct (+. t.x t) (+. t.y t))))",
 		`(println (< 0 n 9))`:            "(println (If (< 0 n) (< n 9) 0))",
 		`(println (Guard :mood :angry))`: "(println (MakeStruct 1 3))",
 		`(println (cid-bit Score-cid))`:  "(println 2)",

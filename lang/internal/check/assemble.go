@@ -65,6 +65,9 @@ func (c *checker) probe(f *function) *instance {
 
 // assemble completes the program from the reachable instances, and gathers their diagnostics.
 func (c *checker) assemble(reached []*instance) {
+	for _, v := range c.settled {
+		c.bounded(v.t, v.span)
+	}
 	c.assignCIDs()
 	c.orderSteps()
 	for _, inst := range reached {

@@ -13,7 +13,7 @@ import (
 // tabled returns the builtin of a name that the table of builtins types, with its signatures; or nil.
 func (b *body) tabled(name string, span diag.Span) (*ir.Builtin, []*signature) {
 	builtin := b.config.Builtins(name)
-	if builtin == nil || builtin.Special && (builtinTypes[name] != nil || typeConstructors[name].kind != 0) && name != "str" {
+	if builtin == nil || builtin.Special {
 		return nil, nil
 	}
 	signatures, err := signaturesOf(builtin)

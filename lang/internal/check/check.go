@@ -50,6 +50,7 @@ type checker struct {
 	definitions
 	instances
 	variables map[*types.Decl]*variable
+	settled   []writtenType // what were variables; each grows when one inside it is settled
 }
 
 // Program checks p. Its result is nil when the diagnostics, which include p.NameErrors, hold an error.

@@ -135,11 +135,8 @@ func (b *body) readGlobal(source *ast.Global, span diag.Span) ir.Expr {
 		return b.bad(span)
 	}
 	t := g.Type
-	if t == nil && g.step.progress == checking {
-		t = b.earlierSelf(g)
-	}
 	if t == nil {
-		t = b.use(g.step, span)
+		t = b.inferredType(g, span)
 	}
 	if t.Kind == types.KindUnknown {
 		return b.bad(span)

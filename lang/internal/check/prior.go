@@ -32,23 +32,24 @@ func (c *checker) keptType(g *global) *types.Type {
 	return c.remap(old, g.Span)
 }
 
-// earlierSelf returns the type of the value that a def replaces, when its own form reads that. A function
-// that the form calls outlives the old value, so for it the old type is only the first guess.
-func (b *body) earlierSelf(g *global) *types.Type {
-	old := b.config.Prior[g.Name]
-	if old == nil {
-		return nil
-	}
-	if g.earlier == nil {
-		g.earlier = b.remap(old, g.Span)
-	}
-	if b.instance == g.step {
+// inferredType returns the type of a def that declares none. A def's own form reads the value that it
+// replaces. A function that the form calls outlives that value, so for it the old type is only the first guess.
+func (b *body) inferredType(g *global, span diag.Span) *types.Type {
+	if b.instance == g.step && b.earlierType(g) != nil {
 		return g.earlier
 	}
-	if g.earlier != nil && g.step.guess == types.Never {
-		g.step.guess = g.earlier
+	t := b.use(g.step, span)
+	if t.Kind == types.KindNever && g.step.progress != checked && b.earlierType(g) != nil {
+		return g.earlier
 	}
-	return nil
+	return t
+}
+
+func (c *checker) earlierType(g *global) *types.Type {
+	if old := c.config.Prior[g.Name]; g.earlier == nil && old != nil {
+		g.earlier = c.remap(old, g.Span)
+	}
+	return g.earlier
 }
 
 // settleFromPrior settles the variables in each def's type as the earlier program did.

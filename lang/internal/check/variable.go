@@ -97,6 +97,7 @@ func (c *checker) settle(v, t *types.Type) bool {
 		*member = *t
 	}
 	delete(c.variables, id)
+	c.settled = append(c.settled, writtenType{v, settled.origin})
 	c.bounded(t, settled.origin)
 	return true
 }
