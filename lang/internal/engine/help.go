@@ -16,7 +16,7 @@ func builtinHelp(name string) (string, bool) {
 	if entry := builtin.Lookup(name); entry != nil && !entry.Private() {
 		return entry.Describe(), true
 	}
-	return "", false
+	return diag.Explain(name)
 }
 
 // scope returns the expansion that knows the names of the live program, or of an empty one.
