@@ -74,7 +74,10 @@ func (in *invocation) help(context.Context) error {
 }
 
 func (in *invocation) doc(ctx context.Context) error {
-	return each(ctx, in.console, in.operands, func(name string) error { return in.printText(tool.Doc(nil, name)) })
+	return each(ctx, in.console, in.operands, func(name string) error {
+		text, err := tool.Doc(nil, name)
+		return in.printText(in.console.Wrap(text), err)
+	})
 }
 
 func (in *invocation) version(context.Context) error {

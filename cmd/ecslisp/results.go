@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -115,7 +114,6 @@ func (r *runner) printProfile(systems []tool.SystemTime) {
 		r.console.Notef("there is no profile, since no system ran")
 		return
 	}
-	slices.SortStableFunc(systems, func(a, b tool.SystemTime) int { return cmp.Compare(b.Total, a.Total) })
 	var total time.Duration
 	for _, s := range systems {
 		total += s.Total

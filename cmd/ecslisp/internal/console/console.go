@@ -11,10 +11,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"golang.org/x/term"
 )
@@ -108,19 +106,6 @@ func sizeOf(file *os.File) (columns, rows int) {
 // Notef writes one line from the command itself to standard error.
 func (c *Console) Notef(format string, args ...any) {
 	fmt.Fprintf(c.Err, "ecslisp: %s\n", Printable(fmt.Sprintf(format, args...)))
-}
-
-// Printable replaces the characters of text that could drive a terminal, but for line ends.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t':
-			return ' '
-		case r != '\n' && unicode.IsControl(r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 // Flush writes what is buffered, and returns the first error that standard output ever gave.

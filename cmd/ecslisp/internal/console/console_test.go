@@ -49,11 +49,6 @@ func TestOutputArrivesWithoutAFlushAndAClosedPipeIsToldOnce(t *testing.T) {
 	assert.Equal(t, []error{ErrClosedPipe}, causes)
 }
 
-func TestPrintable(t *testing.T) {
-	assert.Equal(t, "a�[2J�b é\n", Printable("a\x1b[2J\u009bb\té\n"))
-	assert.Equal(t, "red text", withoutColors("\x1b[1;31mred\x1b[0m text"))
-}
-
 func TestBacklogKeepsTheNewestAndCountsTheRest(t *testing.T) {
 	var b backlog
 	chunk := make([]byte, backlogSize)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 )
 
 const (
@@ -78,14 +77,6 @@ func (s *Screen) LastLine() string {
 	c.flush()
 	tail := bytes.TrimSuffix(c.held.text[max(0, len(c.held.text)-1024):], []byte("\n"))
 	return Printable(withoutColors(string(tail[bytes.LastIndexByte(tail, '\n')+1:])))
-}
-
-func withoutColors(text string) string {
-	plain, rest, found := strings.Cut(text, "\x1b[")
-	if !found {
-		return text
-	}
-	return plain + withoutColors(strings.TrimPrefix(strings.TrimLeft(rest, "0123456789;"), "m"))
 }
 
 // Suspend gives the terminal back to the shell until that resumes the process.

@@ -124,7 +124,8 @@ func (s *session) help(context.Context, string) error {
 }
 
 func (s *session) doc(_ context.Context, name string) error {
-	return s.print(tool.Doc(s.Engine, name))
+	text, err := tool.Doc(s.Engine, name)
+	return s.print(s.Console.Wrap(text), err)
 }
 
 func (s *session) typeOf(ctx context.Context, code string) error {

@@ -3,6 +3,8 @@ package repl
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
@@ -16,6 +18,8 @@ const (
 	// widestCell keeps one long Vec from pushing the other columns off a terminal.
 	widestCell = 48
 )
+
+var stringOrLongFloat = regexp.MustCompile(`"(\\.|[^"\\])*"|\b\d+\.\d{6,}(e[-+]\d+)?`)
 
 func (s *session) entities(ctx context.Context, operand string) error {
 	components := strings.Fields(strings.NewReplacer("[", " ", "]", " ", ",", " ").Replace(operand))
@@ -52,7 +56,7 @@ func (s *session) layOut(table tool.Table) string {
 	columns, _ := s.Console.Size()
 	for _, row := range rows {
 		for i := range row {
-			row[i] = clip(row[i], widestCell)
+			row[i] = clip(shortenFloats(row[i]), widestCell)
 		}
 	}
 	lines := host.Table(rows, len(table.Header))
@@ -60,6 +64,20 @@ func (s *session) layOut(table tool.Table) string {
 		lines[i] = clip(lines[i], columns)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// shortenFloats rounds the long floats of a printed value to six digits, and leaves its strings alone.
+func shortenFloats(printed string) string {
+	return stringOrLongFloat.ReplaceAllStringFunc(printed, func(text string) string {
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return text
+		}
+		if text = strconv.FormatFloat(number, 'g', 6, 64); !strings.Contains(text, ".") && !strings.Contains(text, "e") {
+			text += ".0"
+		}
+		return text
+	})
 }
 
 func clip(text string, width int) string {

@@ -175,7 +175,11 @@ func (s *session) evaluate(ctx context.Context, form string) error {
 	if name, ok := docRequest(form); ok {
 		return s.doc(ctx, name)
 	}
-	return s.print(tool.Show(ctx, s.Engine, entryName, form))
+	value, err := tool.Show(ctx, s.Engine, entryName, form)
+	if err = s.print(value, err); err == nil && strings.HasPrefix(value, ":") && value == strings.TrimSpace(form) {
+		s.confirm("that is a keyword, and no command; :help lists the commands")
+	}
+	return err
 }
 
 // docRequest recognises (doc name).

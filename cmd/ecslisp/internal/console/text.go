@@ -1,0 +1,64 @@
+package console
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// widestProse is the longest line that reads well, however wide the terminal.
+const widestProse = 100
+
+// Printable replaces the characters of text that could drive a terminal, but for line ends.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case r != '\n' && unicode.IsControl(r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func withoutColors(text string) string {
+	plain, rest, found := strings.Cut(text, "\x1b[")
+	if !found {
+		return text
+	}
+	return plain + withoutColors(strings.TrimPrefix(strings.TrimLeft(rest, "0123456789;"), "m"))
+}
+
+// Wrap breaks the long lines of prose between words, if standard output is a terminal.
+func (c *Console) Wrap(text string) string {
+	if !c.out.terminal {
+		return text
+	}
+	columns, _ := c.Size()
+	return wrap(text, min(columns, widestProse))
+}
+
+// wrap keeps each line's indentation on the lines that it is broken into.
+func wrap(text string, width int) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		words := strings.TrimLeft(line, " ")
+		indent := line[:len(line)-len(words)]
+		out.WriteString(indent)
+		used := len(indent)
+		for i, word := range strings.Split(words, " ") {
+			length := utf8.RuneCountInString(strings.TrimSuffix(word, "\n"))
+			if i > 0 && used+1+length > width {
+				out.WriteString("\n" + indent)
+				used = len(indent)
+			} else if i > 0 {
+				out.WriteByte(' ')
+				used++
+			}
+			out.WriteString(word)
+			used += length
+		}
+	}
+	return out.String()
+}
