@@ -47,10 +47,11 @@ type pageMatch struct {
 // Cursor calls it and then End.
 func (c *Cursor) Begin(sc *Scope, w *World, q *Query) {
 	c.prepare(sc, w, q)
-	var lanes Bits
-	for page := range w.pagesWith(c.with) {
-		if w.intersect(page, c.with, &lanes) && c.filter(page, &lanes) {
-			c.pages = append(c.pages, pageMatch{page, lanes})
+	var m pageMatch
+	for _, page := range w.pagesWith(c.with) {
+		m.page = int(page)
+		if w.intersect(m.page, c.with, &m.lanes) && (len(c.without)+len(c.changes) == 0 || c.filter(m.page, &m.lanes)) {
+			c.pages = append(c.pages, m)
 		}
 	}
 }

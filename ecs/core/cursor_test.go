@@ -111,3 +111,15 @@ func BenchmarkLoop(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkLoopOverOneAmongAMillion(b *testing.B) {
+	r := NewRegistry()
+	w, ids, sc := NewWorld(r), intKeys(r, 2), NewScope(r)
+	for range 1_000_000 {
+		spawn(b, w, words(0), ids[0])
+	}
+	spawn(b, w, words(0), ids...)
+	for q := (&Query{With: ids}); b.Loop(); {
+		sc.Open(w, q).Close()
+	}
+}

@@ -63,8 +63,8 @@ func (ps *positions) update(w *World, s *Store) bool {
 	ps.axes = axes
 	stores := []*Store{s}
 	var match pageMatch
-	for match.page = range w.pagesWith(stores) {
-		if w.intersect(match.page, stores, &match.lanes) {
+	for _, page := range w.pagesWith(stores) {
+		if match.page = int(page); w.intersect(match.page, stores, &match.lanes) {
 			ps.pages = lengthen(ps.pages, n+1)
 			changed = ps.pages[n].update(&match, s.Pages[match.page], &axes) || changed
 			n++

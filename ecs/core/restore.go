@@ -37,12 +37,13 @@ func (w *World) relist() {
 
 func (w *World) list(s *Store) {
 	w.made = append(w.made, s)
-	s.world, s.Count = w, 0
+	s.world, s.Count, s.used = w, 0, s.used[:0]
 	bytes := int64(cap(s.Pages)+cap(s.Log.Words)+cap(s.Log.Refs)) * 8
 	for n, p := range s.Pages {
 		if p == nil {
 			continue
 		}
+		s.used = append(s.used, int32(n))
 		bytes += pageBytes(s.Type)
 		s.Count += p.Bits.Count()
 		p.listed = 0

@@ -27,6 +27,7 @@ type slots struct {
 	// Count is how many entities there are.
 	Count int
 
+	pages   []int32 // the number of each page
 	blocks  []block
 	runs    map[uint64]*run
 	lastRun *run
@@ -212,6 +213,9 @@ func (w *World) grow(size int) {
 	w.Owners = lengthen(w.Owners, blocks)
 	w.blocks = lengthen(w.blocks, blocks)
 	w.died = lengthen(w.died, pages)
+	for len(w.pages) < pages {
+		w.pages = append(w.pages, int32(len(w.pages)))
+	}
 	w.vacant.words = lengthen(w.vacant.words, blocks>>6+1)
 	w.roomy.words = lengthen(w.roomy.words, blocks>>6+1)
 	for b := had; b < blocks; b++ {

@@ -93,8 +93,8 @@ func (w *World) CountWith(ids ...ID) int {
 	stores := w.appendStores(room[:0], ids)
 	count := 0
 	var lanes Bits
-	for page := range w.pagesWith(stores) {
-		if w.intersect(page, stores, &lanes) {
+	for _, page := range w.pagesWith(stores) {
+		if w.intersect(int(page), stores, &lanes) {
 			count += lanes.Count()
 		}
 	}
@@ -105,9 +105,9 @@ func (w *World) CountWith(ids ...ID) int {
 func (w *World) Single(id ID) (e Entity, count int) {
 	stores := []*Store{w.Store(id)}
 	var lanes Bits
-	for page := range w.pagesWith(stores) {
-		if w.intersect(page, stores, &lanes) {
-			e = w.EntityAt(page<<PageShift + lanes.find(0, 0))
+	for _, page := range w.pagesWith(stores) {
+		if w.intersect(int(page), stores, &lanes) {
+			e = w.EntityAt(int(page)<<PageShift + lanes.find(0, 0))
 			count += lanes.Count()
 		}
 	}
@@ -121,23 +121,29 @@ func (w *World) appendStores(stores []*Store, ids []ID) []*Store {
 	return stores
 }
 
-// pagesWith returns a bound on the pages in which an entity can be in all of the stores.
-func (w *World) pagesWith(stores []*Store) int {
-	pages := len(w.Gens) >> PageShift
+// pagesWith returns the pages, in order, outside which no entity is in all of the stores. They are
+// those of the smallest store, so a loop over a few entities costs little in a large world.
+func (w *World) pagesWith(stores []*Store) []int32 {
+	pages := w.pages
 	for _, s := range stores {
 		if s.Count == 0 {
-			return 0
+			return nil
 		}
-		pages = min(pages, len(s.Pages))
+		if len(s.used) < len(pages) {
+			pages = s.used
+		}
 	}
 	return pages
 }
 
 // intersect finds the entities of a page that are in all of the stores, and reports whether there are any.
 func (w *World) intersect(page int, stores []*Store, lanes *Bits) bool {
+	if page >= len(w.pages) {
+		return false
+	}
 	*lanes = *w.livePage(page)
 	for _, s := range stores {
-		p := s.Pages[page]
+		p := s.Page(page)
 		if p == nil {
 			return false
 		}

@@ -26,6 +26,7 @@ type Store struct {
 	// Log holds events, or the entities that lost a component.
 	Log Log
 
+	used     []int32 // the numbers of the pages that exist, in order
 	removals int
 	world    *World // nil if loose
 	watchers []watcher
@@ -118,6 +119,8 @@ func (s *Store) MakePage(n int) *Page {
 		s.Pages = lengthen(reserve(&s.meter, s.Pages, n+1), n+1)
 		s.meter.charge(pageBytes(s.Type))
 		s.Pages[n] = NewPage(s.Type)
+		at, _ := slices.BinarySearch(s.used, int32(n))
+		s.used = slices.Insert(s.used, at, int32(n))
 	}
 	return s.Pages[n]
 }
@@ -166,10 +169,8 @@ func (s *Store) Bytes() int64 { return s.meter.bytes.Load() }
 func (s *Store) EachRef(visit func(data.Ref)) {
 	visitRefs(s.Value.Refs, visit)
 	visitRefs(s.Log.Refs, visit)
-	for _, p := range s.Pages {
-		if p != nil {
-			visitRefs(p.Refs, visit)
-		}
+	for _, n := range s.used {
+		visitRefs(s.Pages[n].Refs, visit)
 	}
 }
 
