@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"image/gif"
 	"os"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -187,4 +189,30 @@ func TestGIF(t *testing.T) {
 	assert.Equal(t, result{stderr: got.stderr, status: 1}, got)
 	assert.Regexp(t, `(?s)Name.*Pos`, got.stderr, "the error lists what can be drawn")
 	assert.NoFileExists(t, dir.join("other.gif"))
+}
+
+func TestOrdinaryFileFormsRunAlike(t *testing.T) {
+	t.Parallel()
+	const clean = "(defn f []\n  \"é\n😀\") ; note\n(println (len (f)))\n(deftest t)\n"
+	inUTF16 := func(order binary.AppendByteOrder) string {
+		var text []byte
+		for _, unit := range utf16.Encode([]rune("\uFEFF" + clean)) {
+			text = order.AppendUint16(text, unit)
+		}
+		return string(text)
+	}
+	for name, text := range map[string]string{
+		"bom": "\uFEFF" + clean, "crlf": strings.ReplaceAll(clean, "\n", "\r\n"), "cr": strings.ReplaceAll(clean, "\n", "\r"),
+		"tabs": strings.ReplaceAll(clean, " ", "\t"), "no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
+		"#!": "#!/usr/bin/env ecslisp\n" + clean, "no last newline": strings.TrimSpace(clean),
+		"utf-16le": inUTF16(binary.LittleEndian), "utf-16be": inUTF16(binary.BigEndian),
+	} {
+		dir := newFolder(t, "a.ecs", text)
+		assert.Equal(t, "3\n", dir.output("a.ecs"), name)
+		assert.Equal(t, result{stdout: "3\n"}, dir.pipe(text, "-"), name)
+		assert.Equal(t, result{stdout: "3\n"}, dir.pipe(text), "%s, piped to the REPL", name)
+		assert.Contains(t, dir.output("test"), "1 passed", name)
+		dir.output("fmt", "-w", "a.ecs")
+		assert.Equal(t, "3\n", dir.output("a.ecs"), "%s, formatted", name)
+	}
 }

@@ -2,10 +2,13 @@ package repl
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf16"
 )
 
 // maxLine ends the reading of an endless line. The engine refuses far less, and names its limit.
@@ -22,7 +25,7 @@ func newPipe(ctx context.Context, in io.Reader) *pipe {
 	p := &pipe{lines: make(chan string, 64), err: io.EOF}
 	go func() {
 		defer close(p.lines)
-		scanner := bufio.NewScanner(in)
+		scanner := bufio.NewScanner(asUTF8(in))
 		scanner.Buffer(nil, maxLine)
 		for mark := "\uFEFF"; scanner.Scan(); mark = "" {
 			for line := range strings.SplitSeq(strings.TrimPrefix(scanner.Text(), mark), "\r") {
@@ -52,4 +55,25 @@ func (p *pipe) readLine(ctx context.Context, _ string) (string, error) {
 		return "", err
 	}
 	return "", p.err
+}
+
+// asUTF8 converts input that opens with the mark of UTF-16, which comes from a file and is read whole.
+func asUTF8(in io.Reader) io.Reader {
+	buffered := bufio.NewReader(in)
+	if first, err := buffered.Peek(1); err != nil || first[0] < 0xfe {
+		return buffered
+	}
+	text, err := io.ReadAll(io.LimitReader(buffered, maxLine))
+	var order binary.ByteOrder = binary.LittleEndian
+	if text[0] == 0xfe {
+		order = binary.BigEndian
+	}
+	if err != nil || len(text)%2 != 0 || order.Uint16(text) != 0xfeff {
+		return io.MultiReader(bytes.NewReader(text), buffered)
+	}
+	units := make([]uint16, len(text)/2)
+	for i := range units {
+		units[i] = order.Uint16(text[2*i:])
+	}
+	return io.MultiReader(strings.NewReader(string(utf16.Decode(units))), buffered)
 }

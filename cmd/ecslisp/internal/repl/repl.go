@@ -172,25 +172,11 @@ func (s *session) attempt(session context.Context, do func(context.Context) erro
 }
 
 func (s *session) evaluate(ctx context.Context, form string) error {
-	if name, ok := docRequest(form); ok {
-		return s.doc(ctx, name)
-	}
 	value, err := tool.Show(ctx, s.Engine, entryName, form)
 	if err = s.print(value, err); err == nil && strings.HasPrefix(value, ":") && value == strings.TrimSpace(form) {
 		s.confirm("that is a keyword, and no command; :help lists the commands")
 	}
 	return err
-}
-
-// docRequest recognises (doc name).
-func docRequest(form string) (name string, ok bool) {
-	inner, opened := strings.CutPrefix(strings.TrimSpace(form), "(")
-	inner, closed := strings.CutSuffix(inner, ")")
-	words := strings.Fields(inner)
-	if !opened || !closed || len(words) != 2 || words[0] != "doc" {
-		return "", false
-	}
-	return words[1], true
 }
 
 // print writes text as whole lines, unless err says that there is none.
