@@ -285,26 +285,41 @@ func FuzzSnapshot(f *testing.F) {
 	f.Fuzz(checkContent)
 }
 
-func sagaOfAMillion() *saga {
-	s := newSaga()
-	speed := s.Registry.Define("Speed", Component, recordOf("Speed", "x:float", "y:float")).ID
-	for i := range uint64(1 << 20) {
-		s.spawnSpot(i, speed)
-	}
-	return s
+// benchmarkAMillion runs measure on a million entities with two components of two numbers,
+// and on as many with two numbers, a text and a Vec.
+func benchmarkAMillion(b *testing.B, measure func(*testing.B, *saga)) {
+	b.Helper()
+	b.Run("numbers", func(b *testing.B) {
+		s := newSaga()
+		speed := s.Registry.Define("Speed", Component, recordOf("Speed", "x:float", "y:float")).ID
+		for i := range uint64(1 << 20) {
+			s.spawnSpot(i, speed)
+		}
+		measure(b, s)
+	})
+	b.Run("collections", func(b *testing.B) {
+		s := newSaga()
+		for i := range uint64(1 << 20) {
+			e := s.spawnSpot(i, s.bag)
+			s.Store(s.bag).Put(e.Slot(), data.Value{Refs: []data.Ref{data.NewStr(e.String(), nil), data.NewVec(data.IntType, 2, nil).Ref()}})
+		}
+		measure(b, s)
+	})
 }
 
 func BenchmarkSaveAMillion(b *testing.B) {
-	s := sagaOfAMillion()
-	for b.Loop() {
-		s.saved(b)
-	}
+	benchmarkAMillion(b, func(b *testing.B, s *saga) {
+		for b.Loop() {
+			s.saved(b)
+		}
+	})
 }
 
 func BenchmarkRestoreAMillion(b *testing.B) {
-	s := sagaOfAMillion()
-	file := s.saved(b)
-	for b.Loop() {
-		s.restore(b, file)
-	}
+	benchmarkAMillion(b, func(b *testing.B, s *saga) {
+		file := s.saved(b)
+		for b.Loop() {
+			s.restore(b, file)
+		}
+	})
 }

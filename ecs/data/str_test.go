@@ -3,6 +3,7 @@ package data
 import (
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,4 +76,20 @@ func TestZeroIsEmptyTextAndNone(t *testing.T) {
 
 func TestATextIsOneAllocation(t *testing.T) {
 	assert.InDelta(t, 1, testing.AllocsPerRun(10, func() { NewStr("héllo", nil) }), 0)
+}
+
+func TestGoroutinesMayExtendOneText(t *testing.T) {
+	start := strings.Repeat("é", LongText)
+	base := Extend(Extend(NewStr(start, nil), []byte("a"), nil), []byte("b"), nil)
+	var group sync.WaitGroup
+	for _, tail := range []string{"x", "y", "é"} {
+		group.Go(func() {
+			s := base
+			for range 200 {
+				s = Extend(s, []byte(tail), nil)
+			}
+			assert.Equal(t, "ab"+strings.Repeat(tail, 200), Substring(s, LongText, StrLen(s)))
+		})
+	}
+	group.Wait()
 }
