@@ -19,6 +19,8 @@ func capTopic() *Topic {
 }
 
 // mint only checks the running system's access, since a cap has no size.
+//
+//go:noinline
 func mint(need func(*rt.Thread, core.ID)) rt.Body {
 	return func(c *rt.Call) rt.Word {
 		id := c.Machine.KeyID(c.Keys[0])

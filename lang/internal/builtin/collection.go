@@ -43,6 +43,7 @@ func collectionTopic() *Topic {
 	}}
 }
 
+//go:noinline
 func length(c *rt.Call) rt.Word {
 	coll := c.Args[0]
 	switch coll.Type.Kind {
@@ -131,6 +132,7 @@ func contains(c *rt.Call) rt.Word {
 	}
 }
 
+//go:noinline
 func keyFinder(t *data.Type, key *rt.Operand) func(*rt.Frame, *data.Map) int {
 	if rt.IsWord(t.Key) {
 		return func(f *rt.Frame, m *data.Map) int { return m.FindWord(key.Word(f)) }
@@ -173,6 +175,7 @@ func keys(c *rt.Call) rt.Word { return mapColumn(c, (*data.Map).Key) }
 
 func vals(c *rt.Call) rt.Word { return mapColumn(c, (*data.Map).At) }
 
+//go:noinline
 func mapColumn(c *rt.Call, part func(*data.Map, int) data.Value) rt.Word {
 	coll, out, elem := c.Args[0], c.Out, c.Out.Type.Elem
 	return func(f *rt.Frame) uint64 {

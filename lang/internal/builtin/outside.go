@@ -22,6 +22,7 @@ func outsideTopic() *Topic {
 	}}
 }
 
+//go:noinline
 func printer(stream rt.Stream, ending string) rt.Body {
 	return func(c *rt.Call) rt.Word {
 		values := c.Args

@@ -34,6 +34,8 @@ func numberRange(c *rt.Call) rt.Word {
 }
 
 // floatRange multiplies rather than adds, so that rounding errors do not pile up.
+//
+//go:noinline
 func floatRange(c *rt.Call) rt.Word {
 	args, out := c.Args, c.Out
 	return func(f *rt.Frame) uint64 {
@@ -61,6 +63,7 @@ func floatRange(c *rt.Call) rt.Word {
 
 func zeroStep(f *rt.Frame) *rt.Fault { return f.T.Errorf("range cannot count in steps of 0") }
 
+//go:noinline
 func intRange(c *rt.Call) rt.Word {
 	args, out := c.Args, c.Out
 	return func(f *rt.Frame) uint64 {

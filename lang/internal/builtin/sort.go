@@ -15,6 +15,7 @@ func sortVec(c *rt.Call) rt.Word { return sorter(c.Args[0], c.Args[0], c.Out) }
 
 func sortByKeys(c *rt.Call) rt.Word { return sorter(c.Args[0], c.Args[1], c.Out) }
 
+//go:noinline
 func sorter(keys, xs, out *rt.Operand) rt.Word {
 	return func(f *rt.Frame) uint64 {
 		order := sortedOrder(keys.Type.Elem, data.AsVec(keys.Ref(f)), f.T)

@@ -3,7 +3,8 @@
 // evaluator, and its help feeds doc, completion and docs/library.md.
 //
 // Entries are grouped in topics, one to a file. A body looks at its call site's types once, and
-// returns code that is specialised for them.
+// returns code that is specialised for them. A helper that returns such code is marked noinline,
+// because Go inlines nothing into the closure of a function that was itself inlined.
 package builtin
 
 import (

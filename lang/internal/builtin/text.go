@@ -109,6 +109,7 @@ func textBuffer(f *rt.Frame, size int) []byte {
 	return make([]byte, 0, size)
 }
 
+//go:noinline
 func mapChars(change func(rune) rune) rt.Body {
 	return func(c *rt.Call) rt.Word {
 		s, out := c.Args[0], c.Out
@@ -124,6 +125,7 @@ func mapChars(change func(rune) rune) rt.Body {
 	}
 }
 
+//go:noinline
 func reverseText(c *rt.Call) rt.Word {
 	s, out := c.Args[0], c.Out
 	return func(f *rt.Frame) uint64 {
@@ -213,6 +215,7 @@ func join(c *rt.Call) rt.Word {
 	}
 }
 
+//go:noinline
 func parser(what string, parse func(string) (uint64, error)) rt.Body {
 	return func(c *rt.Call) rt.Word {
 		s := c.Args[0]
