@@ -84,9 +84,9 @@ func (e *Engine) TypeOf(ctx context.Context, text string) (name string, err erro
 func (e *Engine) Plan(ctx context.Context, name, text string, dot bool) (described string, err error) {
 	err = e.analyse(ctx, name, text, func(p *program) {
 		if dot {
-			described = planOf(p).Dot()
+			described = planOf(p, nil).Dot()
 		} else {
-			described = planOf(p).Text()
+			described = planOf(p, nil).Text()
 		}
 	})
 	return described, err
@@ -102,14 +102,14 @@ func (e *Engine) Systems() (described string, err error) {
 				return failure
 			}
 		}
-		described = planOf(p).Text()
+		described = planOf(p, e.liveMembers).Text()
 		return nil
 	})
 	return described, err
 }
 
 // planOf plans on a machine of its own, where keys and globals have the numbers that they have in p.
-func planOf(p *program) *plan.Plan {
+func planOf(p *program, live func(*ir.Global) ([]plan.Member, bool)) *plan.Plan {
 	m := rt.NewMachine(rt.Config{Workers: 1})
 	defer m.Close()
 	roster := sched.Of(m)
@@ -119,7 +119,25 @@ func planOf(p *program) *plan.Plan {
 	for _, g := range p.Globals {
 		roster.StateNumber(g.Name)
 	}
-	return plan.Build(plan.Config{Program: p.Program, Flow: p.flow, Access: roster.Access, Verdict: batch.Verdicts(p.Program)})
+	return plan.Build(plan.Config{Program: p.Program, Flow: p.flow, Access: roster.Access, Verdict: batch.Verdicts(p.Program), Live: live})
+}
+
+// liveMembers returns the systems that a global's stage has now.
+func (e *Engine) liveMembers(g *ir.Global) (members []plan.Member, ok bool) {
+	p := e.program
+	if g.Type.Kind != types.KindStage || !p.cells[g.ID].Set {
+		return nil, false
+	}
+	for _, s := range e.roster.Members(sched.AsStage(p.cells[g.ID].Value.Refs[0])) {
+		member := plan.Member{Name: s.Name(), ReadsMask: s.ReadsMask, WritesMask: s.WritesMask}
+		if run := s.RunFn.Function.IR; run.ID < len(p.Funcs) && p.Funcs[run.ID] == run {
+			member.Run = run
+		} else if !run.Span.Generated {
+			member.Run = p.Named[run.Name] // a make-system value that an earlier program made
+		}
+		members = append(members, member)
+	}
+	return members, true
 }
 
 func (p *program) ownTests() []*ir.Test {

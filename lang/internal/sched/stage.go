@@ -76,6 +76,15 @@ func (s *Stage) AllNamed(known func(name string) bool) bool {
 	return !slices.ContainsFunc(s.members, func(member *System) bool { return !known(member.name) })
 }
 
+// Members returns the newest definition of each of a stage's systems.
+func (r *Roster) Members(s *Stage) []*System {
+	members := make([]*System, len(s.members))
+	for i, member := range s.members {
+		members[i] = r.current(member)
+	}
+	return members
+}
+
 // Waves returns how many waves the stage has.
 func (r *Roster) Waves(t *rt.Thread, s *Stage) int {
 	// Systems of one wave may all ask.

@@ -62,6 +62,9 @@ func (r *Roster) Name(s *System, name string) {
 	r.version++
 }
 
+// Name returns what the system is known by.
+func (s *System) Name() string { return s.name }
+
 // String returns how a system prints.
 func (s *System) String() string { return "#<System " + s.name + ">" }
 
