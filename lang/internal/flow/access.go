@@ -34,6 +34,9 @@ type shortfall struct {
 	reads, writes []*ir.Key
 }
 
+// longVectors is the length from which a system's vectors are given with its first error only.
+const longVectors = 400
+
 func (g *graph) undeclared(body *scope) diag.List {
 	access := body.access
 	listed := make(map[*ir.Key]ir.Permission, len(access.Reads)+len(access.Writes))
@@ -59,38 +62,73 @@ func (g *graph) undeclared(body *scope) diag.List {
 	}
 	var problems diag.List
 	vectors := vectorsFor(access, reads, writes)
-	for _, s := range shortfalls(body, reads, writes) {
+	for i, s := range g.shortfalls(body, reads, writes) {
 		d := problems.Errorf(s.Span, diag.Undeclared, "system %s %s", access.System, s.describe(listed))
-		s.explain(d, access.System).Hint("give %s the vectors %s (reads, then writes)", access.System, vectors)
+		if s.explain(d, access.System); i == 0 || len(vectors) < longVectors {
+			d.Hint("give %s the vectors %s (reads, then writes)", access.System, vectors)
+		}
 	}
 	return problems
 }
 
-// shortfalls finds the first form that needs each missing key.
-func shortfalls(body *scope, reads, writes []*ir.Key) []*shortfall {
-	var all []*shortfall
-	byForm := map[diag.Span]*shortfall{}
-	find := func(n need) *shortfall {
-		trail := (&search{need: n, seen: map[*scope]bool{}, apart: true}).from(body)
-		if trail == nil {
-			return &shortfall{}
-		}
-		w := witnessOf(body.fn, trail)
-		if byForm[w.Span] == nil {
-			byForm[w.Span] = &shortfall{Witness: w}
-			all = append(all, byForm[w.Span])
-		}
-		return byForm[w.Span]
+// audit walks what a system's body leads to, once, and finds the first form that needs each missing key.
+type audit struct {
+	*graph
+	system  *ir.Func
+	missing map[need]bool
+	seen    map[*scope]bool
+	trail   []hop // outermost first
+	found   []*shortfall
+	byForm  map[diag.Span]*shortfall
+}
+
+func (g *graph) shortfalls(body *scope, reads, writes []*ir.Key) []*shortfall {
+	a := &audit{graph: g, system: body.fn, missing: map[need]bool{}, seen: map[*scope]bool{}, byForm: map[diag.Span]*shortfall{}}
+	for _, key := range reads {
+		a.missing[readsKey.of(key.ID)] = true
 	}
 	for _, key := range writes {
-		s := find(writesKey.of(key.ID))
-		s.writes = append(s.writes, key)
+		a.missing[writesKey.of(key.ID)] = true
 	}
-	for _, key := range reads {
-		s := find(readsKey.of(key.ID))
+	a.visit(body, diag.Span{})
+	return a.found
+}
+
+// visit searches s, which the given form of the system leads to.
+func (a *audit) visit(s *scope, form diag.Span) {
+	a.seen[s] = true
+	for i := 0; i < len(s.steps) && len(a.missing) > 0; i++ {
+		h, at, height := hop{&s.steps[i], s.fn}, form, len(a.trail)
+		if h.to == nil || h.link != encloses {
+			if a.trail = append(a.trail, h); height == 0 || h.isWrittenIn(a.system) {
+				at = h.at
+			}
+		}
+		switch {
+		case a.missing[h.need]:
+			a.note(h.need, at)
+		case h.to == nil || a.seen[h.to] || len(h.to.needs) == 0:
+		case h.to.access == nil || h.to.access.Inferred: // any other system answers for its own body
+			a.visit(h.to, at)
+		}
+		a.trail = a.trail[:height]
+	}
+}
+
+func (a *audit) note(n need, form diag.Span) {
+	delete(a.missing, n)
+	s := a.byForm[form]
+	if s == nil {
+		trail := slices.Clone(a.trail)
+		slices.Reverse(trail)
+		s = &shortfall{Witness: witnessOf(a.system, trail)}
+		a.byForm[form], a.found = s, append(a.found, s)
+	}
+	if key := a.Keys[n.id()]; n == writesKey.of(key.ID) {
+		s.writes = append(s.writes, key)
+	} else {
 		s.reads = append(s.reads, key)
 	}
-	return all
 }
 
 func (s *shortfall) describe(listed map[*ir.Key]ir.Permission) string {

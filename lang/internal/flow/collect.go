@@ -28,9 +28,9 @@ func collect(x *index) *graph {
 		switch {
 		case f.Probe:
 		case f.Host == ir.HostImpure:
-			c.effect(ir.CallsHost|ir.Faults|mutatesAnything, f.Span, "the host")
+			c.effect(ir.CallsHost|ir.Faults|mutatesAnything, f.Span, "")
 		case f.Host == ir.HostPure || f.Body == nil:
-			c.effect(ir.Faults, f.Span, "the host")
+			c.effect(ir.Faults, f.Span, "")
 		default:
 			c.expr(f.Body)
 		}
@@ -302,8 +302,8 @@ func (c *collector) assumeUsed(s *scope, args []ir.Expr, at diag.Span) {
 }
 
 func (c *collector) system(e *ir.Access) {
-	c.needAll(readsKey, e.Reads, e.At, "its list of reads")
-	c.needAll(writesKey, e.Writes, e.At, "its list of writes")
+	c.needAll(readsKey, e.Reads, e.At, "")
+	c.needAll(writesKey, e.Writes, e.At, "")
 	body := c.enclosed(e.At)
 	body.access = e
 	c.systems = append(c.systems, body)

@@ -73,7 +73,11 @@ func (s *sharer) function(f *ir.Func) {
 		ends = s.record(f)
 	}
 	for _, h := range s.all {
-		if h.claimed || len(h.sources) > 0 && s.hazards > 0 {
+		switch {
+		case !h.claimed && (len(h.sources) == 0 || s.hazards == 0):
+		case s.exhausted():
+			h.owned, h.mayTake, h.outdated, h.exposed = false, false, true, true
+		default:
 			s.whileLive(h, func(e *event, live slotSet) { s.meet(h, e, live) })
 		}
 	}
@@ -94,7 +98,7 @@ func (s *sharer) adapt(ends []instant) (changed bool) {
 		case !h.adaptable || len(h.kept) == 0:
 		case s.bindings[h.v].param < 0:
 			s.owning[h.v], changed = true, true
-		case s.state[s.f.ID] == relied || s.f.Extern:
+		case s.state[s.f.ID] == relied || s.f.Extern || s.exhausted():
 		case h.refilled || s.alwaysKept(h, slices.Concat(ends, h.replaced)):
 			h.v.Owns, changed = true, true
 		}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -106,6 +107,12 @@ func TestOnlyWhatIsKeptIsShared(t *testing.T) {
 	} {
 		assert.Equal(t, want, shared(t, source), source)
 	}
+}
+
+func TestAHugeFunctionSharesWhatItCannotAffordToFollow(t *testing.T) {
+	const n = 5000
+	source := "(let [a [1]] (println [" + strings.Repeat("a ", n) + "]))"
+	assert.Len(t, shared(t, source), n)
 }
 
 func TestAnAccumulatorMovesThroughAFunctionValue(t *testing.T) {

@@ -86,6 +86,7 @@ type timeline struct {
 	now     instant
 	hazards int // how many claims and writes it has
 
+	walked  int       // how many events the walks have visited
 	live    []slotSet // by event, during a walk
 	touched []instant
 	pending []reading
@@ -93,7 +94,7 @@ type timeline struct {
 
 func (t *timeline) reset() {
 	clear(t.events)
-	t.events, t.now, t.hazards = append(t.events[:0], event{}), 0, 0
+	t.events, t.now, t.hazards, t.walked = append(t.events[:0], event{}), 0, 0, 0
 }
 
 func (t *timeline) add(e event) instant {
@@ -125,6 +126,10 @@ func (t *timeline) set(h *holder, slots slotSet) instant {
 	return t.add(event{holder: h, slots: slots, sets: true})
 }
 
+// exhausted reports whether the walks have cost more than a function of this size is allowed.
+// It takes about a thousand collections that are live at once, and keeps the work linear.
+func (t *timeline) exhausted() bool { return t.walked > 1<<21+32*len(t.events) }
+
 // walkBack visits the events that lead to the given ones, once for each slot. The slots that visit
 // gets are wanted after the event, and it returns those that are still wanted before it.
 func (t *timeline) walkBack(from []reading, visit func(instant, slotSet) slotSet) {
@@ -139,6 +144,7 @@ func (t *timeline) walkBack(from []reading, visit func(instant, slotSet) slotSet
 			if slots &^= t.live[at]; slots == 0 {
 				break
 			}
+			t.walked++
 			t.live[at] |= slots
 			t.touched = append(t.touched, at)
 			slots = visit(at, slots)

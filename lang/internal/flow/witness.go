@@ -26,9 +26,13 @@ type hop struct {
 	in *ir.Func
 }
 
-// search looks for the first form that has a need or an effect.
+// isWrittenIn reports whether the user wrote the form inside f, perhaps in an fn there.
+func (h hop) isWrittenIn(f *ir.Func) bool {
+	return !h.at.Generated && inside(h.at, f.Span) && (h.in == f || inside(h.in.Span, f.Span))
+}
+
+// search looks for the first form that has an effect.
 type search struct {
-	need   need
 	effect ir.Effect
 	seen   map[*scope]bool
 	// apart leaves the bodies of other systems to answer for themselves.
@@ -50,10 +54,10 @@ func (q *search) from(s *scope) []hop {
 }
 
 func (q *search) along(s *scope, st *step) []hop {
-	if st.effects&q.effect != 0 || q.need != 0 && st.need == q.need {
+	if st.effects&q.effect != 0 {
 		return []hop{{st, s.fn}}
 	}
-	if !q.leadsOn(st) {
+	if st.to == nil || st.passed(st.to.effects)&q.effect == 0 || q.apart && st.to.access != nil {
 		return nil
 	}
 	trail := q.from(st.to)
@@ -63,20 +67,9 @@ func (q *search) along(s *scope, st *step) []hop {
 	return append(trail, hop{st, s.fn})
 }
 
-func (q *search) leadsOn(st *step) bool {
-	switch {
-	case st.to == nil:
-		return false
-	case q.apart && st.to.access != nil && (q.effect != 0 || !st.to.access.Inferred):
-		return false
-	default:
-		return st.passed(st.to.effects)&q.effect != 0 || st.to.has(q.need)
-	}
-}
-
-// witnessOf blames the innermost form of a trail that is written inside f, which may be in an fn there.
+// witnessOf blames the innermost form of a trail that is written inside f.
 func witnessOf(f *ir.Func, trail []hop) Witness {
-	blamed := slices.IndexFunc(trail, func(h hop) bool { return !h.at.Generated && inside(h.at, f.Span) && isPartOf(h.in, f) })
+	blamed := slices.IndexFunc(trail, func(h hop) bool { return h.isWrittenIn(f) })
 	if blamed < 0 {
 		blamed = len(trail) - 1
 	}
@@ -99,8 +92,6 @@ func witnessOf(f *ir.Func, trail []hop) Witness {
 func inside(part, whole diag.Span) bool {
 	return part.Source == whole.Source && whole.Start <= part.Start && part.End <= whole.End
 }
-
-func isPartOf(part, whole *ir.Func) bool { return part == whole || inside(part.Span, whole.Span) }
 
 // Chain returns the calls that lead to the cause, as "a -> b -> put!", with the middle of a long chain left out.
 func (w Witness) Chain() string {

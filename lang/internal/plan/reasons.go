@@ -47,9 +47,9 @@ func conflict(reason core.Reason, earlier, later Member) string {
 	first, second := &runOf(earlier).Needs, &runOf(later).Needs
 	switch reason.Cause {
 	case core.ByKey:
-		return clash(keyNames(first.Reads), keyNames(first.Writes), keyNames(second.Reads), keyNames(second.Writes))
+		return clash(earlier.Name, keyNames(first.Reads), keyNames(first.Writes), keyNames(second.Reads), keyNames(second.Writes))
 	case core.ByState:
-		return clash(stateNames(first.ReadsGlobals), stateNames(first.WritesGlobals),
+		return clash(earlier.Name, stateNames(first.ReadsGlobals), stateNames(first.WritesGlobals),
 			stateNames(second.ReadsGlobals), stateNames(second.WritesGlobals))
 	case core.ByMask:
 		return fmt.Sprintf("their masks meet at bit %d", reason.Key)
@@ -68,19 +68,19 @@ func conflict(reason core.Reason, earlier, later Member) string {
 }
 
 // clash names what an earlier and a later system both touch, and one of them writes.
-func clash(firstReads, firstWrites, reads, writes []string) string {
+func clash(first string, firstReads, firstWrites, reads, writes []string) string {
 	var parts []string
 	for _, c := range []struct {
-		format      string
-		first, then []string
+		before, after string
+		first, then   []string
 	}{
-		{"both write %s", firstWrites, writes},
-		{"it reads %s, which that writes", firstWrites, reads},
-		{"it writes %s, which that reads", firstReads, writes},
+		{"both write ", "", firstWrites, writes},
+		{"it reads ", ", which " + first + " writes", firstWrites, reads},
+		{"it writes ", ", which " + first + " reads", firstReads, writes},
 	} {
 		common := slices.DeleteFunc(slices.Clone(c.then), func(name string) bool { return !slices.Contains(c.first, name) })
 		if len(common) > 0 {
-			parts = append(parts, fmt.Sprintf(c.format, strings.Join(common, ", ")))
+			parts = append(parts, c.before+strings.Join(common, ", ")+c.after)
 		}
 	}
 	return strings.Join(parts, "; ")

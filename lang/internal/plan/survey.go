@@ -47,15 +47,18 @@ func survey(config Config) *surveyor {
 		}
 	}
 	s.markPartial()
+	if config.Live != nil {
+		s.preferLive()
+	}
+	return s
+}
+
+func (s *surveyor) preferLive() {
 	for global, found := range s.stageIn {
-		if config.Live == nil {
-			break
-		}
-		if members, ok := config.Live(global); ok && found.name == global.Name {
+		if members, ok := s.Live(global); ok && found.name == global.Name {
 			found.members, found.partial = members, false
 		}
 	}
-	return s
 }
 
 // inner returns the form that gives e its value.
@@ -63,10 +66,12 @@ func inner(e ir.Expr) ir.Expr {
 	for {
 		switch wrapper := e.(type) {
 		case *ir.Block:
-			if len(wrapper.Body) != 1 {
+			if len(wrapper.Body) == 0 || wrapper.Label != nil {
 				return e
 			}
-			e = wrapper.Body[0]
+			e = wrapper.Body[len(wrapper.Body)-1]
+		case *ir.Let:
+			e = wrapper.Body
 		case *ir.Convert:
 			e = wrapper.X
 		default:

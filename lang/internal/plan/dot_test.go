@@ -1,0 +1,14 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestNamesStayText(t *testing.T) {
+	p := &Plan{Unstaged: []System{{Name: "a\\N\"];\nevil\x1b[2J", After: -1}}}
+	assert.Contains(t, p.Dot(), `u0 [label="a\\N\"];`)
+	assert.NotContains(t, p.Dot(), "\nevil")
+	assert.NotContains(t, p.Dot()+p.Text(), "\x1b")
+}
