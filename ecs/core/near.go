@@ -43,16 +43,27 @@ func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *C
 		z = 0
 	}
 	c.near = index.search(newBall(x, y, z, radius), &sc.hits, c.near)
-	if !c.implied(index) {
+	if len(index.lost)+len(c.without)+len(c.changes) > 0 {
 		c.near = slices.DeleteFunc(c.near, func(slot int32) bool { return !c.Matches(int(slot)) })
+		return c
+	}
+	for _, s := range c.with {
+		if s != index.store {
+			c.near = s.keepPresent(c.near)
+		}
 	}
 	return c
 }
 
-// implied reports whether every entity in the index matches the query now.
-func (c *Cursor) implied(index *nearIndex) bool {
-	return len(index.lost)+len(c.without)+len(c.changes) == 0 &&
-		(len(c.with) == 0 || len(c.with) == 1 && c.with[0] == index.store)
+// keepPresent drops the slots that s lacks.
+func (s *Store) keepPresent(slots []int32) []int32 {
+	kept := slots[:0]
+	for _, slot := range slots {
+		if s.Has(int(slot)) {
+			kept = append(kept, slot)
+		}
+	}
+	return kept
 }
 
 // frozenIndex returns the positions in s as the open loops see them. It freezes them if none has.

@@ -40,17 +40,23 @@ func (c *compiler) callWithWords(e *ir.Call) wordCode {
 	if len(e.Args) == 1 {
 		return func(f *frame) uint64 {
 			x, code := first(f), function.Code()
-			g := f.Push(site, code)
-			g.W[0] = x
-			return code.Entry(g)(g)
+			g, run := f.Push(site, code), code.Run
+			if g == nil {
+				g, run = f.PushSlowly(code)
+			}
+			*g.Word(0) = x
+			return run(g)
 		}
 	}
 	second := c.word(e.Args[1])
 	return func(f *frame) uint64 {
 		x, y, code := first(f), second(f), function.Code()
-		g := f.Push(site, code)
-		g.W[0], g.W[1] = x, y
-		return code.Entry(g)(g)
+		g, run := f.Push(site, code), code.Run
+		if g == nil {
+			g, run = f.PushSlowly(code)
+		}
+		*g.Word(0), *g.Word(1) = x, y
+		return run(g)
 	}
 }
 
@@ -69,13 +75,6 @@ type arguments struct {
 	compute steps
 	values  moves
 	aliases []func(*frame, *rt.Alias)
-}
-
-func (a *arguments) pass(f, g *frame) {
-	a.values.run(g, f)
-	for i, point := range a.aliases {
-		point(f, &g.A[i])
-	}
 }
 
 func (c *compiler) arguments(args []ir.Expr, compute steps) *arguments {
@@ -111,6 +110,7 @@ func (c *compiler) invoke(to callee, args []ir.Expr, result *data.Type, out rt.S
 	var closure rt.Slot
 	if to.closure != nil {
 		closure = c.view(to.closure, c.anyHas(args, writes), &compute)
+		c.unseenWrites++
 	}
 	a := c.arguments(args, compute)
 	if to.sameCaptures {
@@ -120,41 +120,38 @@ func (c *compiler) invoke(to callee, args []ir.Expr, result *data.Type, out rt.S
 	if to.function != nil && len(to.function.IR.Captures) == 0 {
 		to.closure = nil
 	}
+	function, hasClosure, moved := to.function, to.closure != nil, to.moved
 	return func(f *frame) uint64 {
 		runAll(a.compute, f)
-		var code *rt.Code
-		var g *frame
-		if to.closure == nil {
-			code = to.function.Code()
-			g = f.Push(site, code)
-			a.pass(f, g)
-		} else {
-			code, g = to.pushClosure(f, rt.AsClosure(f.R[closure.Ref]), a, site)
+		callee, value := function, (*rt.Closure)(nil)
+		if hasClosure {
+			if value = rt.AsClosure(f.R[closure.Ref]); value == nil {
+				panic(f.At(site).UnsetFunction())
+			} else if function == nil {
+				callee = value.Function
+			}
 		}
-		word := code.Entry(g)(g)
+		code := callee.Code()
+		g, run := f.Push(site, code), code.Run
+		if g == nil {
+			g, run = f.PushSlowly(code)
+		}
+		a.values.run(g, f)
+		for i, point := range a.aliases {
+			point(f, &g.A[i])
+		}
+		if hasClosure {
+			value.Unpack(g, code)
+			if function == nil {
+				code.ShareOwned(g, moved)
+			}
+		}
+		word := run(g)
 		if copies {
 			copyIn(f, out, result, data.Value{Words: g.W[code.Result.Word:], Refs: g.R[code.Result.Ref:]})
 		}
 		return word
 	}
-}
-
-func (to *callee) pushClosure(f *frame, closure *rt.Closure, a *arguments, site *rt.Site) (*rt.Code, *frame) {
-	if closure == nil {
-		panic(f.At(site).UnsetFunction())
-	}
-	function := to.function
-	if function == nil {
-		function = closure.Function
-	}
-	code := function.Code()
-	g := f.Push(site, code)
-	a.pass(f, g)
-	closure.Unpack(g, code)
-	if to.function == nil {
-		code.ShareOwned(g, to.moved)
-	}
-	return code, g
 }
 
 // moves copies scattered words and references, within a frame or between two.

@@ -34,7 +34,9 @@ type compiler struct {
 	survey
 	// ready holds the operands that were computed ahead of their expression.
 	ready map[ir.Expr]rt.Slot
-	last  arithmeticStep
+	// unseenWrites counts the forms so far that may change a component without that being in their Needs.
+	unseenWrites int
+	last         arithmeticStep
 }
 
 func (p *Program) compile(fn *ir.Func) *rt.Code {

@@ -11,6 +11,9 @@
 //
 // A place is a root and a path from it, whose indices sit in slots. An ^inout let is just its
 // place, known while compiling. An ^inout parameter is an rt.Alias.
+//
+// Small functions that return a closure are marked go:noinline. Once Go has inlined one, it
+// inlines nothing into the closure, which makes that several times slower.
 package eval
 
 //go:generate go run ./gen

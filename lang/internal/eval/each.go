@@ -28,13 +28,9 @@ type entityLoop struct {
 	stream int
 	body   steps
 
-	batch Pages
-	split *splitter
-}
-
-type nearSearch struct {
-	key             core.ID
-	x, y, z, radius int
+	gather *gathering
+	batch  Pages
+	split  *splitter
 }
 
 // columnCopy and columnPlace bind the query's With[column].
@@ -68,10 +64,7 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1, bySlot: e.BySlot, grows: e.Grows}
 	c.prepareQuery(e, l)
 	if e.Near != nil {
-		l.near = &nearSearch{key: c.config.Machine.KeyID(e.Near.Key), x: slots[1].Word, y: slots[2].Word, z: -1, radius: slots[len(slots)-1].Word}
-		if e.Near.Z != nil {
-			l.near.z = slots[3].Word
-		}
+		l.near = c.nearSearch(e.Near, slots[1:])
 		l.reads = append(l.reads, l.near.key)
 	} else if c.config.Loop != nil {
 		l.batch = c.offer(e, l)
@@ -80,10 +73,17 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 		l.stream = c.alloc(data.IntType).Word
 	}
 	l.target, l.site = c.newTarget(e.Label, nil), c.site(e.At)
+	first, unseenWrites := c.used.Words, c.unseenWrites
 	c.bindColumns(e, l)
+	if e.Near != nil {
+		l.gather = c.gathering(e, l, first)
+	}
 	c.nesting += loopNesting
 	l.body = c.loopBody(l.body, e.Body)
 	c.nesting -= loopNesting
+	if c.unseenWrites != unseenWrites {
+		l.gather = nil
+	}
 	if e.Splits && e.Near == nil {
 		l.split = c.splitter(e, l)
 	}
@@ -173,24 +173,12 @@ func (l *entityLoop) checkAccess(t *rt.Thread) {
 	}
 }
 
-func (l *entityLoop) open(f *frame, w *core.World) (cursor *core.Cursor) {
+func (l *entityLoop) open(f *frame, w *core.World) *core.Cursor {
 	t := f.T
-	if near := l.near; near != nil {
-		var z float64
-		if near.z >= 0 {
-			z = float(f.W[near.z])
-		}
-		outermost := t.Scope.Depth() == 0
-		cursor = t.Scope.OpenNear(w, &l.query, near.key, float(f.W[near.x]), float(f.W[near.y]), z, float(f.W[near.radius]))
-		// A search may look at every position and visit none. The outermost also copies them.
-		if work := w.Store(near.key).Count; outermost {
-			t.Work(work)
-		} else {
-			t.Work(work / 128)
-		}
-		return cursor
+	if l.near != nil {
+		return l.near.open(f, w, &l.query)
 	}
-	cursor = t.Scope.Open(w, &l.query)
+	cursor := t.Scope.Open(w, &l.query)
 	if len(l.query.Added)+len(l.query.Changed)+len(l.query.Near) > 0 {
 		t.Work(w.Count)
 	} else {
@@ -210,21 +198,10 @@ func (l *entityLoop) visitAll(f *frame, w *core.World, cursor *core.Cursor, seed
 	if l.batch != nil {
 		return l.visitPages(f, w, cursor, seed)
 	}
-	if l.near != nil && l.query.Steady {
-		return l.visitFound(f, cursor, seed)
+	if l.gather != nil {
+		return l.visitFound(f, w, cursor)
 	}
 	for cursor.Next() {
-		if signal := l.visit(f, cursor, seed); l.ends(signal) {
-			return signal
-		}
-	}
-	return 0
-}
-
-// visitFound visits what a search found, when none of it can stop matching.
-func (l *entityLoop) visitFound(f *frame, cursor *core.Cursor, seed uint64) uint64 {
-	for _, slot := range cursor.Found() {
-		cursor.Slot = int(slot)
 		if signal := l.visit(f, cursor, seed); l.ends(signal) {
 			return signal
 		}

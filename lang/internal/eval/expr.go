@@ -52,6 +52,7 @@ func (c *compiler) valueWord(e ir.Expr) wordCode {
 	return nil
 }
 
+//go:noinline
 func slotWord(at int) wordCode { return func(f *frame) uint64 { return *f.Word(at) } }
 
 func constant(word uint64) wordCode { return func(*frame) uint64 { return word } }

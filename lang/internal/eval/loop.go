@@ -148,6 +148,8 @@ func (c *compiler) overIndices(e *ir.Over, coll *place, index int) statement {
 }
 
 // listKeys leaves a Vec of a Map's keys in a slot.
+//
+//go:noinline
 func listKeys(coll refCode, key *data.Type, to int, site *rt.Site) statement {
 	return func(f *frame) uint64 {
 		m := data.AsMap(coll(f))

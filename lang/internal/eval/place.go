@@ -113,9 +113,17 @@ func (p *place) adding() *place {
 	return &adding
 }
 
-// place compiles e as a place. The steps compute its world and indices, which keep their values
-// through later writes if it outlasts any.
+// place compiles e as a place that may be written. The steps compute its world and indices,
+// which keep their values through later writes if it outlasts any.
 func (c *compiler) place(e ir.Expr, outlastsWrites bool, before *steps) *place {
+	p := c.placeToRead(e, outlastsWrites, before)
+	if p.root == aliasRoot || p.root == componentRoot {
+		c.unseenWrites++
+	}
+	return p
+}
+
+func (c *compiler) placeToRead(e ir.Expr, outlastsWrites bool, before *steps) *place {
 	return c.placeParts(e, outlastsWrites || c.has(e, writes), before)
 }
 

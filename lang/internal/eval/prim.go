@@ -16,6 +16,8 @@ type operand struct {
 	slot  int
 	word  uint64
 	code  wordCode
+	// term is set for the product or quotient of two slots.
+	term *term
 }
 
 type shape uint8
@@ -37,7 +39,7 @@ func (c *compiler) operand(e ir.Expr) operand {
 	if at, ok := c.slotOf(e); ok {
 		return operand{shape: inSlot, slot: at.Word}
 	}
-	return operand{shape: computed, code: c.word(e)}
+	return operand{shape: computed, code: c.word(e), term: c.termOf(e)}
 }
 
 func (o operand) asCode() wordCode {
@@ -48,16 +50,6 @@ func (o operand) asCode() wordCode {
 		return slotWord(o.slot)
 	}
 	return o.code
-}
-
-func (o *operand) get(f *frame) uint64 {
-	if o.shape == computed {
-		return o.code(f)
-	}
-	if o.shape == inSlot {
-		return *f.Word(o.slot)
-	}
-	return o.word
 }
 
 // pair numbers the shapes of two operands, for the generated tables.
@@ -82,9 +74,6 @@ const (
 func float(word uint64) float64 { return math.Float64frombits(word) }
 
 func (c *compiler) prim(e *ir.Prim) wordCode {
-	if code := c.sumOfProducts(e); code != nil {
-		return code
-	}
 	return c.operation(e.Op, c.operand(e.X), c.operand(e.Y), e.At)
 }
 
@@ -94,7 +83,12 @@ func (c *compiler) primInto(op ir.Op, x, y operand, span diag.Span, to int, out 
 		return
 	}
 	code := arithmeticInto(op, x, y, to)
-	if code == nil {
+	if sum, ok := scaledSumOf(op, x, y, to); ok {
+		code = func(f *frame) uint64 {
+			sum.run(f)
+			return 0
+		}
+	} else if code == nil || sumOfProducts(op, x.term, y.term) != nil {
 		code = storeWord(to, c.operation(op, x, y, span))
 	}
 	out.add(code)
@@ -104,6 +98,9 @@ func (c *compiler) primInto(op ir.Op, x, y operand, span diag.Span, to int, out 
 func (c *compiler) operation(op ir.Op, x, y operand, span diag.Span) wordCode {
 	if op == ir.ModInt && y.shape == isConst && int64(y.word) > 0 && y.word&(y.word-1) == 0 {
 		op, y.word = ir.BitAnd, y.word-1
+	}
+	if code := sumOfProducts(op, x.term, y.term); code != nil {
+		return code
 	}
 	if code := arithmetic(op, x, y); code != nil {
 		return code

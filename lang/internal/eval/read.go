@@ -48,7 +48,7 @@ func (c *compiler) source(e ir.Expr) (s source) {
 	case component != nil && component.Default != nil:
 		s.place = c.componentOrDefault(component, &s.before)
 	default:
-		s.place = c.place(whole, false, &s.before)
+		s.place = c.placeToRead(whole, false, &s.before)
 	}
 	s.place = s.place.part(offset, layoutOf(e))
 	return s
@@ -78,6 +78,7 @@ func (c *compiler) readRef(e ir.Expr) refCode {
 	return func(f *frame) data.Ref { return element(f).Refs[at] }
 }
 
+//go:noinline
 func after(before steps, ref refCode) refCode {
 	if len(before) == 0 {
 		return ref

@@ -25,6 +25,8 @@ func (c *compiler) loop(e *ir.Loop, result *rt.Slot, out *steps) {
 }
 
 // restarting runs body again for as long as it ends in a Recur.
+//
+//go:noinline
 func restarting(body statement, to *target, site *rt.Site) statement {
 	return func(f *frame) uint64 {
 		for {

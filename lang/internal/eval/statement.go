@@ -62,6 +62,8 @@ func orNothing(s statement) statement {
 }
 
 // thenRead computes the word that a statement leaves in a slot.
+//
+//go:noinline
 func thenRead(s statement, at int) wordCode {
 	s = orNothing(s)
 	return func(f *frame) uint64 {
@@ -70,6 +72,7 @@ func thenRead(s statement, at int) wordCode {
 	}
 }
 
+//go:noinline
 func storeWord(to int, word wordCode) statement {
 	return func(f *frame) uint64 {
 		value := word(f)
@@ -78,6 +81,7 @@ func storeWord(to int, word wordCode) statement {
 	}
 }
 
+//go:noinline
 func storeRef(to int, ref refCode) statement {
 	return func(f *frame) uint64 {
 		value := ref(f)

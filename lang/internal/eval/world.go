@@ -143,7 +143,7 @@ func (p *place) missingComponent(owner *frame, t *rt.Thread) *rt.Fault {
 
 // componentOrDefault returns a slot that holds one or the other once the steps have run.
 func (c *compiler) componentOrDefault(e *ir.Component, before *steps) *place {
-	p := c.place(e, c.has(e.Default, writes), before)
+	p := c.placeToRead(e, c.has(e.Default, writes), before)
 	result := c.alloc(p.layout)
 	c.emit(e.Default, &result, before)
 	site := c.site(e.At)

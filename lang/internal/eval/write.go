@@ -65,9 +65,14 @@ func (c *compiler) overwriteWord(to int, value ir.Expr, out *steps) {
 }
 
 func assignWord(value operand, p *place, address func(*frame) *uint64) statement {
-	if e := nearbyElement(p); e != nil {
+	compute, e := value.asCode(), nearbyElement(p)
+	switch known, word := value.shape == isConst, value.word; {
+	case e != nil:
 		return func(f *frame) uint64 {
-			word := value.get(f)
+			word := word
+			if !known {
+				word = compute(f)
+			}
 			if v, i := e.vec(f), *f.Word(e.index); i < uint64(v.Len) && !v.Shared() {
 				v.Words[int(i)*e.stride+e.offset] = word
 			} else {
@@ -75,9 +80,14 @@ func assignWord(value operand, p *place, address func(*frame) *uint64) statement
 			}
 			return 0
 		}
+	case known:
+		return func(f *frame) uint64 {
+			*address(f) = word
+			return 0
+		}
 	}
 	return func(f *frame) uint64 {
-		word := value.get(f)
+		word := compute(f)
 		*address(f) = word
 		return 0
 	}
@@ -94,6 +104,7 @@ func (c *compiler) update(e *ir.Update, out *steps) {
 	out.add(updateWord(e.Op, value, address, c.site(e.At)))
 }
 
+//go:noinline
 func updateWord(op ir.Op, value wordCode, address func(*frame) *uint64, site *rt.Site) statement {
 	switch op {
 	case ir.AddInt:

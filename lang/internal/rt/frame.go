@@ -20,6 +20,7 @@ type Frame struct {
 	next, prev *Frame
 	site       *Site // what it is doing, while it waits for a call or has a fault
 	level      level
+	room       room
 }
 
 // Slot is where a value starts in a Frame.
@@ -76,29 +77,46 @@ func (f *Frame) Value(at Slot, t *data.Type) data.Value {
 // Loc returns the location of a slot.
 func (f *Frame) Loc(at Slot) Loc { return Loc{Words: f.W[at.Word:], Refs: f.R[at.Ref:], Stride: 1} }
 
-// Push counts a call from site, and returns the frame in which to put the arguments of code.
-// Nothing else may be called from f between Push and that call.
+// Push counts a call from site, and returns the frame in which to put the arguments of code and
+// run it. Nothing else may be called from f in between. If it returns nil, call PushSlowly.
 func (f *Frame) Push(site *Site, code *Code) *Frame {
-	t, g := f.T, f.next
+	g, level := f.next, f.level+site.cost
 	f.site = site
-	t.fuel--
-	if t.fuel < 0 || g == nil || !g.holds(code.Size) {
-		g = f.pushSlowly(site, code.Size)
+	if f.T.fuel--; f.T.fuel < 0 || g == nil || level&(tooManyCalls|stackIsFull) != 0 || (g.room-code.room)&roomGuards != roomGuards {
+		return nil
 	}
-	g.level = f.level + site.cost
+	g.level = level
 	return g
+}
+
+// PushSlowly finishes what Push could not. It also returns what to run in place of code.Run.
+func (f *Frame) PushSlowly(code *Code) (*Frame, Word) {
+	t := f.At(f.site)
+	if t.fuel < 0 {
+		t.refuel()
+	}
+	g := f.nextFrame(code.Size)
+	if g.level = f.level + f.site.cost; g.level&(tooManyCalls|stackIsFull) != 0 {
+		t.deep = code
+		return g, enterDeep
+	}
+	return g, code.Run
+}
+
+// room packs a Size, so that one subtraction compares all its parts: the guard bit above a part
+// stays set if that part is large enough.
+type room uint64
+
+const roomGuards room = 1<<63 | 1<<41 | 1<<20
+
+// pack makes a part that is too large for its bits the greatest, less slack.
+func pack(size Size, slack int) room {
+	const greatest = 1<<20 - 1
+	return room(min(size.Words, greatest-slack))<<42 | room(min(size.Refs, greatest-slack))<<21 | room(min(size.Aliases, greatest-slack))
 }
 
 func (f *Frame) holds(size Size) bool {
 	return len(f.W) >= size.Words && len(f.R) >= size.Refs && len(f.A) >= size.Aliases
-}
-
-func (f *Frame) pushSlowly(site *Site, size Size) *Frame {
-	t := f.At(site)
-	if t.fuel < 0 {
-		t.refuel()
-	}
-	return f.nextFrame(size)
 }
 
 // nextFrame returns the frame after f, which must be its thread's top, with at least the given size.
@@ -114,6 +132,7 @@ func (f *Frame) nextFrame(size Size) *Frame {
 		aliases := max(size.Aliases, len(g.A))
 		f.T.Charge(int64(8*(words+refs) + aliasBytes*aliases))
 		g.W, g.R, g.A = make([]uint64, words), make([]data.Ref, refs), make([]Alias, aliases)
+		g.room = roomGuards | pack(Size{words, refs, aliases}, 1)
 	}
 	return g
 }

@@ -19,19 +19,12 @@ type Code struct {
 	Params Size
 	// Owned lists what a caller that knows nothing of the function must mark as shared.
 	Owned []OwnedRef
+
+	room room
 }
 
 // OwnedRef is a reference in a parameter that takes over its argument's collections.
 type OwnedRef struct{ Param, Ref int }
-
-// Entry returns what runs c in the frame that Push returned.
-func (c *Code) Entry(g *Frame) Word {
-	if g.level&(tooManyCalls|stackIsFull) != 0 {
-		g.T.deep = c
-		return enterDeep
-	}
-	return c.Run
-}
 
 // ShareOwned marks the arguments that c takes over as shared, but for those whose bit is set in moved.
 func (c *Code) ShareOwned(g *Frame, moved uint64) {
@@ -64,7 +57,9 @@ func (fn *Function) compileOnce() *Code {
 	fn.lock.Lock()
 	defer fn.lock.Unlock()
 	if fn.code.Load() == nil {
-		fn.code.Store(fn.Compile(fn.IR))
+		code := fn.Compile(fn.IR)
+		code.room = pack(code.Size, 0)
+		fn.code.Store(code)
 	}
 	return fn.code.Load()
 }
@@ -139,9 +134,13 @@ func (t *Thread) UnsetFunction() *Fault {
 
 func (t *Thread) call(fn *Function, c *Closure, args []data.Value, result data.Value, depth level) {
 	f, code := t.top, fn.Code()
-	site := f.site
-	g := f.Push(site, code)
-	g.level += depth - oneCall + hostOverhead
+	site, caller := f.site, f.level
+	f.level += depth - oneCall + hostOverhead
+	g, run := f.Push(site, code), code.Run
+	if g == nil {
+		g, run = f.PushSlowly(code)
+	}
+	f.level = caller
 	var at Size
 	for i, arg := range args {
 		if fn.IR.Params[i].Mode == ir.Inout {
@@ -156,7 +155,7 @@ func (t *Thread) call(fn *Function, c *Closure, args []data.Value, result data.V
 	if c != nil {
 		c.Unpack(g, code)
 	}
-	word := code.Entry(g)(g)
+	word := run(g)
 	f.At(site)
 	if len(result.Words) == 1 && len(result.Refs) == 0 {
 		result.Words[0] = word

@@ -74,12 +74,13 @@ func (t *Thread) Enter(scope *core.Scope) { t.Scope, t.Rand = scope, &scope.Acto
 
 // Try runs do, and returns the fault that ended it or nil. Either way t can go on where it was.
 func (t *Thread) Try(do func(*Thread)) (fault *Fault) {
-	top, site, stackBytes := t.top, t.top.site, t.stackBytes
+	top, site, level, stackBytes := t.top, t.top.site, t.top.level, t.stackBytes
 	scope, loops, rand, output := t.Scope, t.Scope.Depth(), t.Rand, t.Output
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			fault = t.faultOf(recovered)
 			scope.Unwind(loops)
+			top.level = level
 			t.Scope, t.Rand, t.Output, t.stackBytes = scope, rand, output, stackBytes
 		}
 		top.At(site)
