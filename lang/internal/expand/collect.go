@@ -10,6 +10,7 @@ import (
 // collectModule makes the first pass over the forms of m.
 func (e *expander) collectModule(m *module, entries []Entry) {
 	for _, entry := range entries {
+		e.allowFor(entry.Form)
 		eachWritten(entry.Form, func(f *syntax.Form) {
 			if head := f.Head(); head == "def" || head == "defn" {
 				m.functions[f.Items[1].Text] = entry.Generation + 1

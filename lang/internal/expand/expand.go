@@ -63,13 +63,16 @@ type Result struct {
 // Program expands a whole program. The Result is never nil.
 // Unbound names are not among the errors: they are left in the program, to be reported with its types.
 func Program(ctx context.Context, config Config) (*Result, diag.List) {
+	if config.Cache == nil {
+		config.Cache = new(Cache)
+	}
 	e := newExpander(ctx, config)
 	var program *ast.Program
 	e.untilAborted(func() {
 		early := literalMacros(config.Entries)
 		e.collectProgram(early)
 		if late := e.lateMacros(early); len(late) > 0 {
-			*e = *newExpander(ctx, e.config)
+			*e = *newExpander(ctx, config)
 			e.collectProgram(append(early, late...))
 		}
 		program = e.buildProgram()
@@ -87,6 +90,7 @@ func Program(ctx context.Context, config Config) (*Result, diag.List) {
 type expander struct {
 	ctx        context.Context
 	config     Config
+	asked      Limits // before the defaults were filled in
 	specials   map[string]*special
 	primitives map[string]*macroFunc
 
@@ -111,25 +115,26 @@ type expander struct {
 
 	unreadable, errs, nameErrs diag.List
 	reported                   map[unboundUse]bool
+	meantSpecial               map[string]bool // by unbound head
 }
 
 func newExpander(ctx context.Context, config Config) *expander {
-	config.Limits = config.Limits.withDefaults()
-	if config.Cache == nil {
-		config.Cache = new(Cache)
-	}
+	asked := config.Limits
+	config.Limits = asked.withDefaults()
 	return &expander{
-		ctx:        ctx,
-		config:     config,
-		specials:   specialsByName(),
-		primitives: primitivesByName(),
-		homes:      map[string]*module{},
-		scope:      scope{named: map[string]*binding{}},
-		expansions: make(map[*syntax.Form]*syntax.Form, len(config.Cache.settled)),
-		settled:    make(map[*syntax.Form]settledCall, len(config.Cache.settled)),
-		known:      map[string]libraryName{},
-		freshKeys:  map[string]int{},
-		reported:   map[unboundUse]bool{},
+		ctx:          ctx,
+		asked:        asked,
+		config:       config,
+		specials:     specialsByName(),
+		primitives:   primitivesByName(),
+		homes:        map[string]*module{},
+		scope:        scope{named: map[string]*binding{}},
+		expansions:   make(map[*syntax.Form]*syntax.Form, len(config.Cache.settled)),
+		settled:      make(map[*syntax.Form]settledCall, len(config.Cache.settled)),
+		known:        map[string]libraryName{},
+		freshKeys:    map[string]int{},
+		reported:     map[unboundUse]bool{},
+		meantSpecial: map[string]bool{},
 	}
 }
 
@@ -181,11 +186,12 @@ func (e *expander) fail(f *syntax.Form, format string, args ...any) *diag.Diagno
 }
 
 // mostErrors bounds the errors of one phase, which a macro can make without end.
-const mostErrors = 1000
+const mostErrors = 500
 
 func (e *expander) report(err *diag.Diagnostic) *diag.Diagnostic {
-	if len(e.errs) < mostErrors {
-		e.errs = append(e.errs, err)
+	if len(e.errs) == mostErrors {
+		panic(aborted{err})
 	}
+	e.errs = append(e.errs, err)
 	return err
 }

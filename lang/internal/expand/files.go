@@ -18,6 +18,10 @@ const (
 	turmericExtension = ".tur"
 )
 
+func isTurmericFile(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), turmericExtension)
+}
+
 // Cache carries a session from one call of Program to the next. It keeps the files that imports have read,
 // so that the session does not see them change. The zero Cache is empty.
 type Cache struct {
@@ -65,7 +69,7 @@ func (e *expander) findFile(name string) (string, *sourceFile) {
 		return "", nil
 	}
 	paths := []string{name + scriptExtension}
-	if strings.HasSuffix(e.config.File, turmericExtension) {
+	if isTurmericFile(e.config.File) {
 		paths = []string{name + turmericExtension, name + scriptExtension}
 	}
 	for _, path := range paths {

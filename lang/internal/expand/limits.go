@@ -17,9 +17,12 @@ type Limits struct {
 }
 
 const (
-	// A defsystem takes about a thousand steps and a hundred forms.
-	defaultMacroSteps    = 50_000_000
+	// A defsystem takes about a thousand steps and a hundred forms. The defaults grow with each byte
+	// of source, so that no file passes them by its length alone.
+	defaultMacroSteps    = 20_000_000
 	defaultExpandedForms = 2_000_000
+	stepsPerByte         = 50
+	formsPerByte         = 4
 
 	// What making things costs, in steps. Each step keeps at most about 8 bytes alive.
 	stepsPerForm = 10
@@ -38,6 +41,17 @@ func (l Limits) withDefaults() Limits {
 		Limits:        l.WithDefaults(),
 		MacroSteps:    cmp.Or(max(l.MacroSteps, 0), defaultMacroSteps),
 		ExpandedForms: cmp.Or(max(l.ExpandedForms, 0), defaultExpandedForms),
+	}
+}
+
+// allowFor raises the limits that have their defaults, for a top-level form that was read.
+func (e *expander) allowFor(f *syntax.Form) {
+	size, limits := int(f.Span.End-f.Span.Start), &e.config.Limits
+	if e.asked.MacroSteps <= 0 {
+		limits.MacroSteps += stepsPerByte * size
+	}
+	if e.asked.ExpandedForms <= 0 {
+		limits.ExpandedForms += formsPerByte * size
 	}
 }
 

@@ -100,6 +100,13 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestAMultipliedUnboundNameIsLookedIntoOnce(t *testing.T) {
+	config, searches := configOf(t, "(defmacro m [n x] (if (= n 0) x `(m ~(- n 1) (oops ~x ~x)))) (m 10 1)"), 0
+	config.BuiltinNames = func() []string { searches++; return builtins }
+	assert.Len(t, mistakes(t, config), 1)
+	assert.Equal(t, 2, searches)
+}
+
 func TestTheDeepestSourceFitsInASystem(t *testing.T) {
 	expanded(t, configOf(t, "(def A-cid 0) (defsystem s [A] [A] "+strings.Repeat("(- ", 999)+"1"+strings.Repeat(")", 1000)))
 }

@@ -1,8 +1,6 @@
 package expand
 
 import (
-	"strings"
-
 	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/syntax"
@@ -68,7 +66,7 @@ type definition struct {
 }
 
 func (e *expander) newModule(name, file string) *module {
-	return e.addModule(name, name, strings.HasSuffix(file, turmericExtension))
+	return e.addModule(name, name, isTurmericFile(file))
 }
 
 func (e *expander) addModule(name, home string, turmeric bool) *module {

@@ -28,7 +28,7 @@ func (e *expander) nameError(symbol *syntax.Form, format string, args ...any) *d
 		return nil
 	}
 	e.reported[use] = true
-	if err := e.nameErrs.Errorf(symbol.Span, diag.Unbound, format, args...); len(e.nameErrs) <= mostHints {
+	if err := e.nameErrs.Errorf(symbol.Span, diag.Unbound, format, args...); len(e.reported) <= mostHints {
 		return err
 	}
 	return nil
@@ -142,9 +142,18 @@ func (e *expander) unboundCall(f *syntax.Form) ast.Expr {
 }
 
 func (e *expander) looksSpecial(name string) bool {
-	if strings.HasPrefix(name, "def") || habits[name] != "" || isTurmericName(name) || e.top.module.defs[name] != nil || len(e.nameErrs) > mostHints {
+	if strings.HasPrefix(name, "def") || habits[name] != "" || isTurmericName(name) || e.top.module.defs[name] != nil {
 		return true
 	}
+	meant, known := e.meantSpecial[name]
+	if !known {
+		meant = len(e.meantSpecial) >= mostHints || e.nearSpecial(name)
+		e.meantSpecial[name] = meant
+	}
+	return meant
+}
+
+func (e *expander) nearSpecial(name string) bool {
 	nearest, _ := diag.Nearest(name, e.visibleNames())
 	if file := libraryIndex()[nearest]; file != nil {
 		return file.forms()[nearest].Head() == "defmacro"
@@ -164,6 +173,9 @@ func (e *expander) notAValue(symbol *syntax.Form, m meaning) {
 }
 
 func (e *expander) keywordCalled(f *syntax.Form) {
+	if len(e.nameErrs) >= mostErrors {
+		return
+	}
 	key, from := f.Items[0].Text, "m"
 	if len(f.Items) > 1 && f.Items[1].Kind == syntax.Symbol {
 		from = f.Items[1].Name()

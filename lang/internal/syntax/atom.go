@@ -25,6 +25,10 @@ func (p *parser) atom(text string, span diag.Span) *Form {
 		return &Form{Kind: Keyword, Span: span, Text: text[1:]}
 	case text[0] == '\\':
 		p.fail(span, "a form cannot start with a backslash").Hint(`there are no characters, only strings: write "%s"`, text[1:])
+	case text[0] == '@':
+		p.fail(span, "a form cannot start with @").Hint("to splice in a template, write ~@ with no space; a ^mut binding is read by its bare name")
+	case strings.Contains(text, ":."):
+		p.fail(span, "%s is not a name: a dot cannot follow a colon", text)
 	}
 	return NewPath(span, text)
 }

@@ -42,8 +42,16 @@ func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 	return newScanner(&diag.Source{Name: name, Text: string(text)}, defaultNesting), err
 }
 
-// Next implements lexer.Lexer. Mistakes stay in the scanner.
+// batchTokens is about how many tokens participle is given at once. It holds them all in memory,
+// and refuses more than a million repetitions.
+const batchTokens = 1024
+
+// Next implements lexer.Lexer. It ends each batch of whole forms with an EOF. Mistakes stay in the scanner.
 func (s *scanner) Next() (lexer.Token, error) {
+	if s.batched++; s.batched > batchTokens && len(s.open) == 0 {
+		s.batched = 0
+		return lexer.EOFToken(lexer.Position{Offset: s.at}), nil
+	}
 	t := s.scan()
 	for t.Kind == CommentToken {
 		t = s.scan()
@@ -57,23 +65,22 @@ func (s *scanner) Next() (lexer.Token, error) {
 
 func parse(source *diag.Source, nesting int) ([]*Form, diag.List) {
 	s := newScanner(source, nesting)
-	tokens, err := lexer.Upgrade(s)
-	var root *file
-	if err == nil {
-		root, err = grammar().ParseFromLexer(tokens)
-	}
-	if err != nil {
-		return nil, diag.List{diag.Errorf(diag.Span{Source: source}, diag.Unreadable, "the file cannot be read: %v", err)}
-	}
-	forms := make([]*Form, 0, len(root.Forms))
-	errs := s.errs
-	for _, top := range root.Forms {
-		errs = append(errs, top.errs...)
-		if top.form != nil {
-			setSource(top.form, source)
-			forms = append(forms, top.form)
+	var forms []*Form
+	var errs diag.List
+	for !s.stopped && len(errs) < mostErrors {
+		batch, err := parseBatch(s)
+		if err != nil {
+			return nil, diag.List{diag.Errorf(diag.Span{Source: source}, diag.Unreadable, "the file cannot be read: %v", err)}
+		}
+		for _, top := range batch.Forms {
+			errs = append(errs, top.errs...)
+			if top.form != nil {
+				setSource(top.form, source)
+				forms = append(forms, top.form)
+			}
 		}
 	}
+	errs = append(errs, s.errs...)
 	if len(errs) == 0 {
 		return forms, nil
 	}
@@ -82,6 +89,14 @@ func parse(source *diag.Source, nesting int) ([]*Form, diag.List) {
 	}
 	errs = errs.Sorted()
 	return nil, errs[:min(len(errs), mostErrors)]
+}
+
+func parseBatch(s *scanner) (*file, error) {
+	tokens, err := lexer.Upgrade(s)
+	if err != nil {
+		return nil, err
+	}
+	return grammar().ParseFromLexer(tokens)
 }
 
 // setSource completes the spans of f, since participle hands a form nothing but its tokens.

@@ -92,6 +92,8 @@ var mistakes = []struct {
 	{`"a\qb"`, "1:3", `\q`, false},
 	{`"\u{D800}"`, "1:2", "escape", false},
 	{"(f).x", "1:4", "(.x (...))", false},
+	{"a:.b", "1:1", "not a name", false},
+	{"`(~ @a)", "1:5", "~@", false},
 	{"{:a}", "1:1", "a value for each key", false},
 	{"(map #(+ % 1) xs)", "1:6", "(fn [x]", false},
 	{`(f \a)`, "1:4", `"a"`, false},
@@ -120,6 +122,12 @@ func TestEachMistakeIsReportedOnce(t *testing.T) {
 	assert.Len(t, errs, 5)
 	_, errs = read(strings.Repeat(") 1x ", 1e4))
 	assert.Len(t, errs, 50)
+}
+
+func TestMoreFormsThanParticipleRepeats(t *testing.T) {
+	_, forms, errs := syntax.Read("t.ecs", []byte(strings.Repeat("1 ", 1_000_001)), syntax.Limits{})
+	assert.Empty(t, errs)
+	assert.Equal(t, 1_000_001, len(forms))
 }
 
 func TestLimits(t *testing.T) {

@@ -52,6 +52,7 @@ type scanner struct {
 	at      int
 	nesting int
 	open    []Token // the brackets and prefixes whose form has not ended
+	batched int     // how many tokens participle has had since the last EOF
 	stopped bool
 	errs    diag.List
 }
