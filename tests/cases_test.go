@@ -46,9 +46,7 @@ func expectationOf(t *testing.T, source string) expectation {
 		case "exit:":
 			exit = text
 		case "args:":
-			for _, word := range wordPattern.FindAllStringSubmatch(text, -1) {
-				want.args = append(want.args, strings.Join(word[1:], ""))
-			}
+			want.args = append(want.args, wordsOf(text)...)
 		case "error:":
 			if want.code == "" {
 				want.code, want.line, want.status = text, i+1, 1
@@ -61,6 +59,14 @@ func expectationOf(t *testing.T, source string) expectation {
 		require.NoError(t, err)
 	}
 	return want
+}
+
+// wordsOf splits a command line at the spaces that are not in quotes.
+func wordsOf(line string) (words []string) {
+	for _, word := range wordPattern.FindAllStringSubmatch(line, -1) {
+		words = append(words, strings.Join(word[1:], ""))
+	}
+	return words
 }
 
 // check runs the case in a file of dir. Both evaluators and any number of workers must agree.

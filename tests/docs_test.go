@@ -18,6 +18,14 @@ type block struct {
 	text string
 }
 
+// fileName is what a script is saved as, and whether its first line says so.
+func (b block) fileName() (name string, named bool) {
+	if name, named = strings.CutPrefix(strings.SplitN(b.text, "\n", 2)[0], ";; file: "); named {
+		return name, true
+	}
+	return fmt.Sprintf("line-%d.ecs", b.line), false
+}
+
 func manual(t *testing.T) []string { return find(t, ".", ".md") }
 
 // blocksOf returns the blocks in one language, and the text outside all blocks.
@@ -52,10 +60,7 @@ func TestDocs(t *testing.T) {
 			dir := newFolder(t)
 			blocks, _ := blocksOf(checkout(t).read(page), "clojure")
 			for _, b := range blocks {
-				name, named := strings.CutPrefix(strings.SplitN(b.text, "\n", 2)[0], ";; file: ")
-				if !named {
-					name = fmt.Sprintf("line-%d.ecs", b.line)
-				}
+				name, named := b.fileName()
 				dir.write(name, b.text)
 				if want := expectationOf(t, b.text); want.marked || !named {
 					t.Run(name, func(t *testing.T) {

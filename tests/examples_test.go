@@ -42,7 +42,7 @@ func TestExamplesWithMarksPrintWhatTheySay(t *testing.T) {
 
 func TestExamplesPassTheirOwnTests(t *testing.T) {
 	t.Parallel()
-	assert.Contains(t, checkout(t).output("test", "examples"), "\n10 passed, 0 failed\n")
+	assert.Contains(t, checkout(t).output("test", "examples"), "\n11 passed, 0 failed\n")
 }
 
 func TestExamplesFountain(t *testing.T) {

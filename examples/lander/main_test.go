@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: landed at 1.4 m/s
+}
