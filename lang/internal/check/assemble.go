@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
@@ -97,7 +98,7 @@ func (c *checker) assemble(reached []*instance) {
 
 func (c *checker) emit(inst *instance) {
 	f, fn := inst.of, inst.fn
-	if inst.incomplete && !fn.Probe {
+	if inst.incomplete && !fn.Probe && holdsBad(fn.Body) {
 		c.errors = append(c.errors, inst.trace(diag.Errorf(fn.Span, diag.CannotInfer, "the types in %s cannot be worked out", fn.Name)).
 			Hint("give types to its parameters, its result and its empty collections"))
 	}
@@ -112,6 +113,16 @@ func (c *checker) emit(inst *instance) {
 	if f.global != nil && inst == f.sole && !fn.Probe {
 		c.program.Named[f.global.QualifiedName()] = fn
 	}
+}
+
+// holdsBad reports whether part of e could not be checked. What follows an operand that never finishes is not part of it.
+func holdsBad(e ir.Expr) (found bool) {
+	ir.Walk(e, func(part ir.Expr) bool {
+		_, bad := part.(*ir.Bad)
+		found = found || bad || isUnknown(part)
+		return !found
+	})
+	return found
 }
 
 // onceEach keeps one diagnostic for each place and code, since several instances can meet the same mistake.

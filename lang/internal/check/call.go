@@ -108,9 +108,7 @@ func (b *body) callFunction(e *ast.Call, f *function, value ir.Expr, want *types
 		return b.bad(e.At, args...)
 	}
 	inst, result := b.instanceFor(f, args, e.At)
-	if f.result == nil && want != nil && (want.Kind == types.KindEnum || want.Elem != nil) && converts(result, want) {
-		inst, result = b.preferResult(inst, want, e.At)
-	}
+	inst, result = b.ownCopy(e, inst, result)
 	if inst.mixed != nil && want != unused && inst.progress != checking {
 		b.instance.diags, b.instance.mixed = append(b.instance.diags, inst.mixed), inst.mixed
 		return b.bad(e.At, args...)
@@ -148,21 +146,6 @@ func (b *body) instanceFor(f *function, args []ir.Expr, span diag.Span) (*instan
 	return inst, result
 }
 
-// preferResult checks a function again for the result that its caller wants, so that the keywords and
-// literals that it returns convert as if they were written in place. It keeps inst if they do not.
-func (b *body) preferResult(inst *instance, want *types.Type, span diag.Span) (*instance, *types.Type) {
-	calls := &b.instance.calls
-	if inst.of.library || inst.progress == checking || b.anyPart(want, isVariable) {
-		return inst, b.use(inst, span)
-	}
-	preferred := b.instantiate(inst.of, inst.params, want, span)
-	if b.require(preferred, span); len(preferred.diags) > len(inst.diags) {
-		return inst, inst.fn.Result
-	}
-	(*calls)[len(*calls)-1].callee = preferred
-	return preferred, want
-}
-
 // sequenceModule holds the library's functions that take a function first and a Vec last.
 const sequenceModule = "ecs/seq"
 
@@ -188,32 +171,6 @@ func (b *body) suitsSequenceFunction(f *function, args []ir.Expr) bool {
 	return false
 }
 
-// wish notes that e, if it is a parameter without a type, was used as an enum. A caller that wrote a
-// keyword for it can then pass the member.
-func (b *body) wish(e ir.Expr, enum *types.Type) {
-	inst := b.instance
-	if read, ok := e.(*ir.Local); ok {
-		if i := slices.Index(inst.fn.Params, read.Var); i >= 0 && inst.of.params[i] == nil {
-			if inst.wishes == nil {
-				inst.wishes = map[int]*types.Type{}
-			}
-			inst.wishes[i] = enum
-		}
-	}
-}
-
-// grantWishes turns the keywords among args into the members that inst used them as.
-func (b *body) grantWishes(inst *instance, args []ir.Expr) (granted bool) {
-	for i, arg := range args {
-		if enum := inst.wishes[i]; enum != nil {
-			if member := b.member(arg, enum); member != nil {
-				args[i], granted = member, true
-			}
-		}
-	}
-	return granted
-}
-
 func (b *body) argument(f *function, index int, e ast.Expr) ir.Expr {
 	p, want := f.decl.Params[index], f.params[index]
 	why := purpose{"for parameter %s of %s", p.Name, f.name}
@@ -234,7 +191,7 @@ func (b *body) argument(f *function, index int, e ast.Expr) ir.Expr {
 			return b.ownValue(named, e.At)
 		}
 	case *ast.Fn:
-		if f.library {
+		if f.library || b.nesting[f.decl] == 0 { // a function that passes itself new ones must not get new instances too
 			return b.ownValue(b.closure(e), e.At)
 		}
 	}

@@ -24,7 +24,9 @@ func (b *body) coerce(e ir.Expr, want *types.Type) ir.Expr {
 	case have == want || have.Kind == types.KindNever || want.Kind == types.KindNever:
 		return e
 	case isVariable(want):
-		e = b.storable(e)
+		if e = b.storable(e); have.Kind == types.KindGeneric && isUnknown(e) {
+			b.await(want, nil, e.Span()) // another write may give it its types
+		}
 		if isNever(e) || b.unify(e.Type(), want) {
 			return e
 		}
@@ -61,6 +63,8 @@ func (b *body) coerceInside(e ir.Expr, want *types.Type) bool {
 		e.Body, e.T = b.coerce(e.Body, want), want
 	case *ir.Loop:
 		e.Body, e.T = b.coerce(e.Body, want), want
+	case *ir.Call:
+		return !isNumber(want) && want.Kind != types.KindWorld && want.Kind != types.KindFn && b.redirect(e, want)
 	case *ir.MakeVec:
 		for i, item := range e.Items {
 			e.Items[i] = b.coerce(item, want.Elem)

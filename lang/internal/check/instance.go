@@ -27,11 +27,14 @@ type instance struct {
 	revised    bool // a guess in its group turned out wrong
 	unsure     bool // it waits for a variable, or uses an instance that does
 	valued     bool // it is used as a value, so it needs a result type even if it never returns
+	open       bool // it returns an empty collection for its caller to settle
+	claimed    bool // a call is settling that
 
 	// What its rounds have learnt.
 	sites   map[site]*types.Type
 	lambdas map[*ast.Fn]*function
 	widened map[*ast.Local]bool
+	copies  map[copyOf]*instance
 
 	outcome
 	placement
@@ -115,15 +118,21 @@ func (c *checker) instantiate(f *function, params []*types.Type, expected *types
 	if inst := c.memo[string(c.key)]; inst != nil {
 		return inst
 	}
-	if inst := c.enclosingInstance(f, params, expected); inst != nil {
-		return inst
+	if c.nesting[f.decl] > 0 {
+		if inst := c.enclosing(f, params, expected); inst != nil {
+			return inst
+		}
 	}
+	inst := c.countedInstance(f, params, expected, span)
+	c.memo[string(c.key)] = inst
+	return inst
+}
+
+func (c *checker) countedInstance(f *function, params []*types.Type, declared *types.Type, span diag.Span) *instance {
 	if c.made++; c.made > c.limits.Instances {
 		c.stop(diag.Limit(span, "Instances", "generic functions have more than %d instances", c.limits.Instances))
 	}
-	inst := newInstance(f, params, expected)
-	c.memo[string(c.key)] = inst
-	return inst
+	return newInstance(f, params, declared)
 }
 
 func (c *checker) appendKey(key []byte, t *types.Type) []byte {
@@ -145,12 +154,9 @@ func (c *checker) appendKey(key []byte, t *types.Type) []byte {
 	return c.appendKey(c.appendKey(key, t.Key), t.Elem)
 }
 
-// enclosingInstance returns an instance of f that is being checked and that params could be for.
+// enclosing returns an instance of f that is being checked and that params could be for.
 // Without it, a function that passes itself a fresh [] would be instantiated for ever.
-func (c *checker) enclosingInstance(f *function, params []*types.Type, expected *types.Type) *instance {
-	if c.nesting[f.decl] == 0 {
-		return nil
-	}
+func (c *checker) enclosing(f *function, params []*types.Type, expected *types.Type) *instance {
 	wanted := types.FnOf(params, expected)
 	for b := c.current; b != nil; b = b.parent {
 		c.spend(1)
@@ -242,7 +248,7 @@ func (c *checker) reviseGuess(inst *instance) {
 
 // finish leaves inst in its recursive group, or closes the group if inst began it.
 func (c *checker) finish(inst *instance, group int) {
-	inst.progress = inGroup
+	inst.progress, inst.open = inGroup, inst.open || inst.declared == nil && c.opens(inst)
 	c.group = append(c.group, inst)
 	if inst.low < inst.index {
 		return

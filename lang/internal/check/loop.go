@@ -131,9 +131,13 @@ func (b *body) clauses(e *ast.Doseq, clauses []ast.Clause, into *collector, leav
 // over checks a clause that visits a collection, and returns the loop without its body.
 func (b *body) over(clause ast.Clause, head ir.Node) *ir.Over {
 	over := &ir.Over{Node: head, Label: &ir.Label{Name: "doseq"}}
-	if clause.Elem.Mode == ast.Inout {
+	_, literal := clause.Coll.(*ast.VecLit)
+	switch declared := b.annotation(clause.Elem.Type); {
+	case clause.Elem.Mode == ast.Inout:
 		over.Coll = b.inout(clause.Coll, nil, purpose{})
-	} else {
+	case literal && declared != nil && declared.Kind != types.KindUnknown:
+		over.Coll = b.expr(clause.Coll, types.VecOf(declared))
+	default:
 		over.Coll = b.expr(clause.Coll, nil)
 	}
 	t := over.Coll.Type()

@@ -75,7 +75,11 @@ func qualified(decl *types.Decl) string {
 func (b *body) explain(d *diag.Diagnostic, e ir.Expr, want *types.Type) {
 	switch b.why.format {
 	case likeBranch:
-		d.Hint("branches must have one type when their value is used")
+		if b.instance.of.role == ordinary && b.result == nil {
+			d.Hint("branches must have one type when their value is used or returned; a function declared : nil drops its last value")
+		} else {
+			d.Hint("branches must have one type when their value is used")
+		}
 	case likeOthers:
 		d.Hint("a collection holds values of one type; a defstruct holds fields of several")
 		if want.Kind == types.KindStr || e.Type().Kind == types.KindStr {
@@ -106,6 +110,8 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 		return "a binding that starts as nil can hold nothing else; start it as a value of the type, such as ENTITY_NIL, 0 or []"
 	case want.Kind == types.KindKeyword && have.Kind == types.KindEnum:
 		return "a binding that starts as a keyword is no enum; declare its type, as in [state : " + have.String() + " :" + have.Decl.Members[0] + "]"
+	case have.Kind == types.KindKeyword && want.Kind == types.KindEnum:
+		return adviceOnKeyword(e, want)
 	case want.Kind == types.KindBool:
 		return adviceOnTruth(have, source)
 	case have.Kind == types.KindFloat && want.Kind == types.KindInt && b.why.format == toChange:
@@ -121,34 +127,33 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 	case have.Kind == types.KindEntity && want.Kind == types.KindStruct:
 		return "read an entity's component with (get w " + source + " " + want.String() + ")"
 	}
-	return strings.ReplaceAll(conversionAdvice[[2]types.Kind{have.Kind, want.Kind}], "_", source)
+	return strings.ReplaceAll(conversionAdvice[[2]types.Kind{have.Kind, want.Kind}], "@", source)
 }
 
-// conversionAdvice is by the kinds found and wanted. An underscore stands for the expression.
+// conversionAdvice is by the kinds found and wanted. An @ stands for the expression.
 var conversionAdvice = map[[2]types.Kind]string{
-	{types.KindFloat, types.KindInt}:      "a float never becomes an int by itself; drop the fraction with (int _)",
-	{types.KindInt, types.KindStr}:        "turn it into text with (str _)",
-	{types.KindFloat, types.KindStr}:      "turn it into text with (str _)",
-	{types.KindKeyword, types.KindStr}:    "turn it into text with (str _)",
-	{types.KindStr, types.KindInt}:        "read a number from text with (parse-int _)",
-	{types.KindStr, types.KindFloat}:      "read a number from text with (parse-float _)",
+	{types.KindFloat, types.KindInt}:      "a float never becomes an int by itself; drop the fraction with (int @)",
+	{types.KindInt, types.KindStr}:        "turn it into text with (str @)",
+	{types.KindFloat, types.KindStr}:      "turn it into text with (str @)",
+	{types.KindKeyword, types.KindStr}:    "turn it into text with (str @)",
+	{types.KindStr, types.KindInt}:        "read a number from text with (parse-int @)",
+	{types.KindStr, types.KindFloat}:      "read a number from text with (parse-float @)",
 	{types.KindStr, types.KindEnum}:       "write an enum's member as a keyword, with a colon and no quotes",
-	{types.KindBool, types.KindInt}:       "write (if _ 1 0)",
-	{types.KindKeyword, types.KindEnum}:   "only a keyword written in place becomes a member; declare the enum on the binding, field or function that this one comes from",
-	{types.KindInt, types.KindSlot}:       "make one with (slot-new _)",
-	{types.KindSlot, types.KindInt}:       "take its number with (slot->int _)",
-	{types.KindInt, types.KindGeneration}: "make one with (generation-new _)",
-	{types.KindGeneration, types.KindInt}: "take its number with (generation->int _)",
-	{types.KindEntity, types.KindSlot}:    "take its slot with (entity-index _)",
-	{types.KindEntity, types.KindInt}:     "an Entity is not a number; its slot's is (slot->int (entity-index _))",
+	{types.KindBool, types.KindInt}:       "write (if @ 1 0)",
+	{types.KindInt, types.KindSlot}:       "make one with (slot-new @)",
+	{types.KindSlot, types.KindInt}:       "take its number with (slot->int @)",
+	{types.KindInt, types.KindGeneration}: "make one with (generation-new @)",
+	{types.KindGeneration, types.KindInt}: "take its number with (generation->int @)",
+	{types.KindEntity, types.KindSlot}:    "take its slot with (entity-index @)",
+	{types.KindEntity, types.KindInt}:     "an Entity is not a number; its slot's is (slot->int (entity-index @))",
 	{types.KindInt, types.KindEntity}:     "entities come from spawn! and each; ENTITY_NIL stands for none",
 	{types.KindSlot, types.KindEntity}:    "an Entity also has a generation: (entity-new slot generation)",
 	{types.KindInt, types.KindWorld}:      "an int stands for a world only when it is a parameter, named directly; bind the world itself with (:: w World)",
 	{types.KindEntity, types.KindWorld}:   "the world comes first: w in a system, world outside",
 	{types.KindStruct, types.KindWorld}:   "the world comes first: w in a system, world outside",
 	{types.KindStage, types.KindWorld}:    "the world comes first, as in (tick! world update)",
-	{types.KindSystem, types.KindStage}:   "put it in a stage with (defstage update [_]), or run it alone with (system-run! _ world)",
-	{types.KindStage, types.KindSystem}:   "run a stage with (stage-run! _ world) or (tick! world _)",
+	{types.KindSystem, types.KindStage}:   "put it in a stage with (defstage update [@]), or run it alone with (system-run! @ world)",
+	{types.KindStage, types.KindSystem}:   "run a stage with (stage-run! @ world) or (tick! world @)",
 	{types.KindStruct, types.KindEntity}:  "a component does not know its entity; bind that too, as in (each w [e : Entity ...] ...)",
 	{types.KindForm, types.KindVec}:       "a quoted list is a Form, which only prints and compares; write a Vec as [1 2 3]",
 }
@@ -208,6 +213,16 @@ func adviceOnNil(e ir.Expr, want *types.Type) string {
 		return "write an empty collection as [] or {}, and test for one with empty?"
 	default:
 		return "no other type has a nil; use a value that means none, such as -1, or a Vec that is empty"
+	}
+}
+
+func adviceOnKeyword(e ir.Expr, enum *types.Type) string {
+	const rule = "only a keyword written in place becomes a member; "
+	switch e.(type) {
+	case *ir.Local, *ir.GlobalRef:
+		return rule + "bind it with its type, as " + sourceOf(e, "name") + " : " + enum.String()
+	default:
+		return rule + "give the type " + enum.String() + " to the field, collection or function that this one comes from"
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 type variable struct {
 	members []*types.Type
 	origin  diag.Span
+	born    int // the index of the earliest instance that made a member
 	// poisoned says that something of unknown type would have settled it.
 	poisoned bool
 }
@@ -45,6 +46,7 @@ func (b *body) variableAt(e ast.Expr, part int) *types.Type {
 	}
 	if inst.sites[site{e, part}] == nil {
 		inst.sites[site{e, part}] = b.newVariable(e.Span())
+		b.variables[inst.sites[site{e, part}].Decl].born = inst.index
 	}
 	return inst.sites[site{e, part}]
 }
@@ -114,7 +116,7 @@ func (c *checker) merge(a, b *types.Decl) {
 		member.Decl = b
 	}
 	to.members = append(to.members, from.members...)
-	to.poisoned = to.poisoned || from.poisoned
+	to.poisoned, to.born = to.poisoned || from.poisoned, min(to.born, from.born)
 	delete(c.variables, a)
 }
 

@@ -40,8 +40,9 @@ func isVector(e ir.Expr) bool { return vectorShapeOf(e.Type()).size > 0 }
 func (h *hoist) axes(e ir.Expr, like vectorShape, disturbed, reused bool) []ir.Expr {
 	own := vectorShapeOf(e.Type())
 	axes := make([]ir.Expr, like.size)
-	made, fresh := h.unwrap(e).(*ir.MakeStruct)
-	if fresh {
+	e = h.unwrap(e)
+	made, fresh := e.(*ir.MakeStruct)
+	if fresh = fresh && !slices.ContainsFunc(made.Fields, isNever); fresh {
 		writer := lastWriter(made.Fields)
 		for i, field := range made.Fields {
 			made.Fields[i] = h.postpone(field, disturbed || i < writer)
