@@ -20,7 +20,9 @@ func TestEachMistakeIsReportedOnce(t *testing.T) {
 		`(defsystem s [Mood] [] (println Mood-read-cap))`:                                "E0011",
 		`(case (.mood (Guard)) :calm 1 :angy 2)`:                                         "E0001",
 		`(def ^mut xs []) (.x (first xs)) (.y (last xs))`:                                "E0008",
-		`(println (or 1 2))`:           "E0001",
+		`(println (or 1 2))`: "E0001",
+		`(defn f [a : str b : bool c : int] c) (f true 1)`: "E0001",
+		`(Pos (sqrt "a"))`:             "E0002 E0001",
 		`(sqrt "a" 2)`:                 "E0001",
 		`(sqrt 1 2) (nope) (set! 1 2)`: "E0002 E0003 E0010",
 	} {

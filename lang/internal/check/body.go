@@ -108,7 +108,7 @@ func (b *body) bindParameters() {
 
 func (b *body) value() ir.Expr {
 	f := b.instance.of
-	b.why = purpose{"as the result of %s", f.name, ""}
+	b.why = purpose{asResult, f.name, ""}
 	if f.role == definition {
 		b.why = purpose{"for %s", f.name, ""}
 	}

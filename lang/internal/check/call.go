@@ -223,8 +223,29 @@ func (b *body) reportCount(e *ast.Call, name string, least, most, errors int) *d
 		takes = strconv.Itoa(least) + " to " + diag.Plural(most, "argument")
 	}
 	d := diag.Errorf(e.At, diag.ArgumentCount, "%s takes %s, but is given %d", name, takes, len(e.Args))
-	if !slices.ContainsFunc(b.instance.diags[errors:], func(d *diag.Diagnostic) bool { return d.Code == diag.TypeMismatch }) {
-		b.instance.diags = append(b.instance.diags, d)
-	}
+	b.reportMiscount(d, e.Args, errors)
 	return d
+}
+
+// reportMiscount reports d unless an argument has failed to match since errors were counted.
+// Then it keeps only the first such error, since the later arguments are out of step.
+func (b *body) reportMiscount(d *diag.Diagnostic, args []ast.Expr, errors int) {
+	isArgument := make(map[diag.Span]bool, len(args))
+	for _, arg := range args {
+		isArgument[arg.Span()] = true
+	}
+	var first *diag.Diagnostic
+	kept := slices.DeleteFunc(b.instance.diags[errors:], func(other *diag.Diagnostic) bool {
+		mismatched := other.Code == diag.TypeMismatch && isArgument[other.Span]
+		if mismatched && first == nil {
+			first = other
+		}
+		return mismatched && other != first
+	})
+	b.instance.diags = b.instance.diags[:errors+len(kept)]
+	if first == nil {
+		b.instance.diags = append(b.instance.diags, d)
+	} else {
+		first.Hint("%s", d.Message)
+	}
 }

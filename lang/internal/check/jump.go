@@ -85,7 +85,7 @@ func (b *body) returnForm(e *ast.Return) ir.Expr {
 			b.instance.diags = append(b.instance.diags, b.dropped)
 		}
 	default:
-		exit.Value = b.check(value, want, purpose{"as the result of %s", fn.Name, ""})
+		exit.Value = b.check(value, want, purpose{asResult, fn.Name, ""})
 	}
 	if exit.Label == fn.Label && !b.jumps.iterating {
 		b.tailReturns = append(b.tailReturns, exit)

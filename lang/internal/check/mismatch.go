@@ -28,6 +28,7 @@ func argumentOf(index int, name string) purpose {
 }
 
 const (
+	asResult    = "as the result of %s"
 	asCondition = "as a condition"
 	likeBranch  = "like the other branches of this %s"
 	toChange    = "to store in %s"
@@ -108,6 +109,8 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 		return adviceOnNil(e, want)
 	case want.Kind == types.KindNil && b.why.format == toChange:
 		return "a binding that starts as nil can hold nothing else; start it as a value of the type, such as ENTITY_NIL, 0 or []"
+	case want.Kind == types.KindNil && b.why.format == asResult:
+		return "a system, and a function declared : nil, return no value; write (return) alone"
 	case want.Kind == types.KindKeyword && have.Kind == types.KindEnum:
 		return "a binding that starts as a keyword is no enum; declare its type, as in [state : " + have.String() + " :" + have.Decl.Members[0] + "]"
 	case have.Kind == types.KindKeyword && want.Kind == types.KindEnum:

@@ -92,12 +92,11 @@ func (b *body) construct(t *types.Type, args []ast.Expr, span diag.Span) ir.Expr
 	if len(args) == len(fields) {
 		return &ir.MakeStruct{Node: node(t, span), Fields: values}
 	}
-	if len(b.instance.diags) == errors {
-		d := b.errorf(span, diag.ArgumentCount, "%s has %s, but is given %s", t, diag.Plural(len(fields), "field"), diag.Plural(len(args), "value"))
-		if len(fields) > 0 {
-			d.Hint("give them all, as in (%s %s), or name some, as in (%[1]s :%[3]s ...)", t, abridge(strings.Join(fieldNames(t), " ")), fields[0].Name)
-		}
+	d := diag.Errorf(span, diag.ArgumentCount, "%s has %s, but is given %s", t, diag.Plural(len(fields), "field"), diag.Plural(len(args), "value"))
+	if len(fields) > 0 {
+		d.Hint("give them all, as in (%s %s), or name some, as in (%[1]s :%[3]s ...)", t, abridge(strings.Join(fieldNames(t), " ")), fields[0].Name)
 	}
+	b.reportMiscount(d, args, errors)
 	return b.standIn(t, span, append(values, b.loose(args[len(values):])...)...)
 }
 
