@@ -42,18 +42,21 @@ func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *C
 	if !index.is3D() {
 		z = 0
 	}
-	c.near = index.search(newBall(x, y, z, radius), &sc.hits, c.near)
+	c.near = index.search(sc.hits.ball(x, y, z, radius), &sc.hits, c.near)
 	if len(index.lost)+len(c.without)+len(c.changes) > 0 {
 		c.near = slices.DeleteFunc(c.near, func(slot int32) bool { return !c.Matches(int(slot)) })
 		return c
 	}
 	for _, s := range c.with {
-		if s != index.store {
+		// Neither the index's own store nor one that every entity is in can rule any out.
+		if s != index.store && (s.Count != w.Count || sc.mayHaveUnborn()) {
 			c.near = s.keepPresent(c.near)
 		}
 	}
 	return c
 }
+
+func (sc *Scope) mayHaveUnborn() bool { return sc.Access != nil && sc.Access.Traits&SetsBySlot != 0 }
 
 // keepPresent drops the slots that s lacks.
 func (s *Store) keepPresent(slots []int32) []int32 {
@@ -169,6 +172,15 @@ func (index *nearIndex) closestGrid(want int) *grid {
 // nearHits is a two-level bitset, empty between uses, that sorts slots faster than comparing them.
 type nearHits struct {
 	slots, blocks []uint64
+	last          ball
+}
+
+// ball is newBall, without its square roots when the radius is that of the last search.
+func (h *nearHits) ball(x, y, z, radius float64) ball {
+	if radius != h.last.radius {
+		h.last = newBall(x, y, z, radius)
+	}
+	return ball{x: x, y: y, z: z, radius: radius, limit: h.last.limit}
 }
 
 // order sorts found, whose slots are at most highest, and drops repeats.

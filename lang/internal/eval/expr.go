@@ -11,11 +11,15 @@ import (
 // word compiles an expression of one word, which holds no jump out of itself.
 func (c *compiler) word(e ir.Expr) wordCode {
 	return nested(c, func() wordCode {
-		if code := c.directWord(e); code != nil {
-			return code
+		code := c.directWord(e)
+		if code == nil {
+			at := c.alloc(data.IntType)
+			return thenRead(c.into(e, at), at.Word)
 		}
-		at := c.alloc(data.IntType)
-		return thenRead(c.into(e, at), at.Word)
+		if poll := c.weigh(e); poll != nil {
+			return sequence(poll, code)
+		}
+		return code
 	})
 }
 
@@ -126,6 +130,7 @@ func (c *compiler) deliver(e ir.Expr, to *rt.Slot) statement {
 // emit is deliver for a list of steps.
 func (c *compiler) emit(e ir.Expr, to *rt.Slot, out *steps) {
 	nested(c, func() struct{} {
+		out.add(c.weigh(e))
 		c.statement(e, to, out)
 		return struct{}{}
 	})

@@ -119,6 +119,31 @@ func TestEntitySlots(t *testing.T) {
 	requireLimit(t, err, "Entities")
 }
 
+// countingContext is cancelled once it has been asked so many times.
+type countingContext struct {
+	context.Context
+	polls *int
+}
+
+func (c countingContext) Err() error {
+	if *c.polls--; *c.polls < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestOneHugeTurnPollsAsItGoes(t *testing.T) {
+	source := "(defstruct S0 [a : int b : int c : int d : int])"
+	for i := range 6 {
+		source += fmt.Sprintf("(defstruct S%d [a : S%[2]d b : S%[2]d c : S%[2]d d : S%[2]d])", i+1, i)
+	}
+	engine := load(t, lang.Options{}, source+"(def ^mut x (S6)) (def ^mut y (S6))"+
+		"(defn copies [] : nil "+strings.Repeat("(set! x y) (set! y x)", 50)+")")
+	polls := 10
+	_, err := engine.Call(countingContext{t.Context(), &polls}, "copies")
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
 func TestEveryKindOfLoopCanBeCancelled(t *testing.T) {
 	engine := load(t, lang.Options{Workers: 2}, `
 		(defcomponent N [n : int])
@@ -130,8 +155,9 @@ func TestEveryKindOfLoopCanBeCancelled(t *testing.T) {
 		(defn counts [] : nil (dotimes [_ 9000000000000000000]))
 		(defn recurs [] : nil (loop [] (recur)))
 		(defn split [] : nil (each world [^mut c : N] (while (>= c.n 0) (set! c.n 1))))
+		(defn long [] : nil (let [^mut x 1.0] (while true `+strings.Repeat("(set! x (sin x))", 3000)+`)))
 		(defn fine [] : int (fib 10))`)
-	for _, name := range []string{"calls", "tail", "turns", "counts", "recurs", "split"} {
+	for _, name := range []string{"calls", "tail", "turns", "counts", "recurs", "split", "long"} {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 		_, err := engine.Call(ctx, name)
 		cancel()

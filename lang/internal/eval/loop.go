@@ -58,6 +58,7 @@ func (c *compiler) times(e *ir.Times) statement {
 // loopVar returns the slot that a loop fills on each turn, and what must follow that.
 func (c *compiler) loopVar(v *ir.Var) (at rt.Slot, then steps) {
 	local := c.newLocal(v)
+	then.add(c.weigh(&ir.Node{T: v.Type, At: v.Span}))
 	then.add(c.declare(v, local))
 	return local.offset, then
 }

@@ -43,6 +43,7 @@ func offsetOf(e *ir.Field) rt.Slot {
 // writes, it is not a ^mut binding's own.
 func (c *compiler) view(e ir.Expr, outlastsWrites bool, before *steps) rt.Slot {
 	if at, mutable, ok := c.findSlot(e); ok && (!mutable || !outlastsWrites) {
+		before.add(c.weigh(e))
 		return at
 	}
 	if _, known := e.(*ir.Const); !known && isRef(layoutOf(e)) && !c.has(e, escapes) {
