@@ -93,20 +93,26 @@ func (o *opener) open(f *rt.Frame) (*storage, *core.Store) {
 	if store == nil {
 		store = s.world.Core.Store(s.id)
 	}
-	if o.agreed.Load() != store.Type {
-		o.checkLayout(f.T, store.Type)
+	if o.agreed.Load() == store.Type || o.agrees(f.T, store.Type) {
+		return s, store
 	}
-	return s, store
+	// It has outlived the definition of its elements, and a reload migrates only worlds.
+	if s.loose == nil || store.Count > 0 {
+		panic(f.T.Errorf("this storage was filled before the type %s was changed", store.Type).Hint("make it again"))
+	}
+	s.loose = f.T.Machine.Registry.LooseStore(o.elem)
+	s.loose.High = store.High
+	return s, s.loose
 }
 
-// checkLayout refuses a storage that has outlived the definition of its elements. A reload migrates only worlds.
-func (o *opener) checkLayout(t *rt.Thread, held *data.Type) {
+func (o *opener) agrees(t *rt.Thread, held *data.Type) bool {
 	if held.Words+held.Refs+o.elem.Words+o.elem.Refs > 0 {
 		if plan, err := data.NewMigrator(t).Plan(held, o.elem); err != nil || plan.Changes() {
-			panic(t.Errorf("this storage was made before the type %s was changed", held).Hint("make it again"))
+			return false
 		}
 	}
 	o.agreed.Store(held)
+	return true
 }
 
 // storageSet also serves a tag, which is given no value.

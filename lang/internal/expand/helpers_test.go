@@ -2,21 +2,17 @@ package expand_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/ecslisp/ecslisp/lang/internal/ast"
+	"github.com/ecslisp/ecslisp/lang/internal/builtin"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/expand"
 	"github.com/ecslisp/ecslisp/lang/internal/syntax"
 )
-
-var builtins = strings.Fields(`+ - * / = < > println len get set! inc dec inc! dec! push! assert error not range
-	cid-bit bit-or make-read-cap make-write-cap use-cap! world dt first rest empty?
-	%get-at %set-at! %has-at? %make-world %box %load %free`)
 
 func readText(text string) (*diag.Source, []*syntax.Form, diag.List) {
 	return syntax.Read("main.ecs", []byte(text), syntax.Limits{})
@@ -35,16 +31,12 @@ func configOf(t testing.TB, text string, files ...string) expand.Config {
 	for pair := range slices.Chunk(files, 2) {
 		fsys[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
 	}
-	known := map[string]bool{}
-	for _, name := range builtins {
-		known[name] = true
-	}
 	return expand.Config{
 		Entries:      expand.Entries(read(t, text)),
 		FS:           fsys,
 		File:         "main.ecs",
-		IsBuiltin:    func(name string) bool { return known[name] },
-		BuiltinNames: func() []string { return builtins },
+		IsBuiltin:    func(name string) bool { return builtin.Lookup(name) != nil },
+		BuiltinNames: builtin.Names,
 	}
 }
 

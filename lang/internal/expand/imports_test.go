@@ -26,7 +26,7 @@ func TestImportMistakes(t *testing.T) {
 		"(import /b)":                                      "leaves the root",
 		"(import b.ecs)":                                   "without .ecs",
 		"(import folder)":                                  "cannot import folder",
-		"(import ecs/sytem)":                               "did you mean ecs/system?",
+		"(import ecs/systems)":                             "did you mean ecs/system?",
 		"(import back)":                                    "main.ecs:1:9: error[E0006]: the imports form a cycle: main -> back -> main",
 		"(def) (import broken)":                            "broken.ecs:1:1: error[E0900]",
 		"(import lib/a :refer [hidden])":                   "does not export it",

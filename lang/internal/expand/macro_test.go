@@ -102,7 +102,7 @@ func TestLimits(t *testing.T) {
 
 func TestAMultipliedUnboundNameIsLookedIntoOnce(t *testing.T) {
 	config, searches := configOf(t, "(defmacro m [n x] (if (= n 0) x `(m ~(- n 1) (oops ~x ~x)))) (m 10 1)"), 0
-	config.BuiltinNames = func() []string { searches++; return builtins }
+	config.BuiltinNames = func() []string { searches++; return nil }
 	assert.Len(t, mistakes(t, config), 1)
 	assert.Equal(t, 2, searches)
 }

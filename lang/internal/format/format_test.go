@@ -109,7 +109,7 @@ func TestFormattingIsHarmless(t *testing.T) {
 }
 
 func FuzzSource(f *testing.F) {
-	for _, seed := range []string{tidy, "\uFEFF(a\r\n,b)", "; only", " \n ,", "(a #;\nb\n)", "\xfe\xff\x00a"} {
+	for _, seed := range []string{tidy, "\uFEFF(a\r\n,b)", "; only", " \"\x00\"", " \n ,", "(a #;\nb\n)", "\xfe\xff\x00a"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -84,9 +84,6 @@ func toUTF8(data []byte) (text, problem string) {
 }
 
 func firstBadByte(text string) (at int, problem string) {
-	if at = strings.IndexByte(text[:min(len(text), 2)], 0); at >= 0 {
-		return 0, "the file starts with a NUL byte: it is binary, or UTF-16 without a byte order mark, not UTF-8"
-	}
 	if utf8.ValidString(text) {
 		return 0, ""
 	}

@@ -257,7 +257,10 @@ func (s *scanner) stray(rest string) Token {
 	r, size := utf8.DecodeRuneInString(rest)
 	if !strings.ContainsRune(curlyQuotes, r) {
 		t := s.take(CommentToken, size)
-		s.fail(t, "the control character U+%04X cannot stand outside a string", r)
+		if err := s.fail(t, "the control character U+%04X cannot stand outside a string", r); r == 0 {
+			err.Hint("the file may be binary, or UTF-16 without a byte order mark; save it as UTF-8")
+			s.stopped = true
+		}
 		return t
 	}
 	line := rest[size:min(len(rest), 200)]
