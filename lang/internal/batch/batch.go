@@ -9,6 +9,7 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/eval"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/kernel"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -74,6 +75,10 @@ type plan struct {
 	maxSteps      int64 // of one entity, when steps are counted
 	// isSlow says that a whole page might take too long between polls.
 	isSlow bool
+	// isStable says that no scalar turn can change a uniform value.
+	isStable bool
+	// moves counts the words that packing copies for each entity.
+	moves int
 
 	idle  atomic.Pointer[runner]
 	spare sync.Pool // for when the loop is running more than once
@@ -89,6 +94,7 @@ func newPlan(l *eval.Loop, t *translator, backend kernel.Backend) *plan {
 		inputs: in, loop: l, code: kernel.Compile(program, backend), totals: t.totals, counted: s.counted,
 		maxSteps: int64(t.stepsWritten) * int64(1+program.Fuel),
 		isSlow:   t.hasLoop || len(program.Code) > slowProgram,
+		isStable: t.isStable(),
 	}
 	for _, f := range t.fetches {
 		if f.runs {
@@ -105,6 +111,9 @@ func newPlan(l *eval.Loop, t *translator, backend kernel.Backend) *plan {
 		if key := sum.of.root.key; key != nil {
 			p.writes = append(p.writes, l.Machine.KeyID(key))
 		}
+	}
+	for _, c := range in.columns {
+		p.moves += 1 + int(num.Bool(c.written))
 	}
 	p.noteAccess(t)
 	return p

@@ -152,7 +152,7 @@ func TestCancellingStopsABatchedLoopAndKeepsItsTotal(t *testing.T) {
 			(dotimes [_ 100000] (spawn! world (A)))
 			(defsystem work (each w [^mut a : A] (inc! total) (inc! a.seen) `+body+`))
 			(defstage update [work])`))
-		require.ErrorIs(t, engine.Tick(&cancelling{t.Context(), 20}), context.Canceled)
+		require.ErrorIs(t, engine.Tick(&cancelling{t.Context(), 8}), context.Canceled)
 		agree, err := engine.Eval(t.Context(), "(and (< 0 total 100000) (= total (sum (query world [a : A] a.seen))))")
 		require.NoError(t, err)
 		require.Equal(t, true, agree, body)

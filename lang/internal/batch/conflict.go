@@ -1,6 +1,10 @@
 package batch
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/ir"
+)
 
 // results returns the nodes that the loop's outcome depends on directly.
 func (t *translator) results() []*node {
@@ -94,4 +98,28 @@ func (t *translator) isRead(sum *total) bool {
 
 func (t *translator) usesColumns(c *component) bool {
 	return c.written || slices.ContainsFunc(t.nodes, func(n *node) bool { return n.uses > 0 && n.component == c })
+}
+
+// isStable reports whether nothing that the whole body does can change what the fetches give.
+func (t *translator) isStable() bool {
+	needs := &t.each.Needs
+	if len(t.totals) > 0 || needs.Effects&(ir.CallsHost|ir.CallsUnknown|ir.OutsideOnly) != 0 {
+		return false
+	}
+	return !slices.ContainsFunc(t.fetches, func(f *fetch) bool {
+		switch e := f.expr.(type) {
+		case *ir.Const, *ir.Convert:
+			return false
+		case *ir.Local:
+			return e.Var.Mode == ir.Mut || e.Var.Mode == ir.Inout
+		case *ir.GlobalRef:
+			return e.Global.Mut
+		case *ir.Resource:
+			return slices.Contains(needs.Writes, e.Key) || t.outside.hasInout
+		case *ir.Intrinsic:
+			return e.Builtin.Name != "dt" && e.Builtin.Name != "tick-count" && e.Builtin.Name != "world"
+		default:
+			return true
+		}
+	})
 }

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// minSkipped is the fewest instructions that are worth a jump.
-	minSkipped = 2
+	// minSkipped is the fewest cheap instructions that are worth a jump.
+	minSkipped = 3
 	// maxBlockWork is about how many instructions one block may run before its lanes bail. It keeps
 	// polls a few milliseconds apart.
 	maxBlockWork = 1 << 16
@@ -73,8 +73,7 @@ func (e *emitter) region(from, to int, lanes *node) {
 }
 
 func (e *emitter) skippable(from, to int, lanes *node) {
-	isTurn := lanes.kind == cell && lanes.op == kernel.MaskAnd
-	if isTurn || to-from < minSkipped && !e.order[from].is(kernel.Store) {
+	if isTurn := lanes.kind == cell && lanes.op == kernel.MaskAnd; isTurn || !worthSkipping(e.order[from:to], lanes) {
 		e.region(from, to, lanes)
 		return
 	}
@@ -88,6 +87,31 @@ func (e *emitter) skippable(from, to int, lanes *node) {
 	e.append(kernel.Instr{Op: kernel.Skip, Mask: e.register(lanes)})
 	e.region(from, to, lanes)
 	e.program.Code[skip].Target = len(e.program.Code)
+}
+
+// worthSkipping weighs a branch's own instructions. Those of inner branches have their own jumps.
+func worthSkipping(branch []*node, lanes *node) bool {
+	cost := 0
+	for _, n := range branch {
+		switch {
+		case n.guard != lanes:
+		case n.isMask && n.op != kernel.Call || isCheap(n.op):
+			cost++
+		default:
+			cost += minSkipped
+		}
+	}
+	return cost >= minSkipped || len(branch) > 4*minSkipped
+}
+
+func isCheap(op kernel.Op) bool {
+	switch op {
+	case kernel.AddInt, kernel.SubInt, kernel.MinInt, kernel.MaxInt, kernel.BitAnd, kernel.BitOr, kernel.BitXor, kernel.BitShl, kernel.BitShr,
+		kernel.AddFloat, kernel.SubFloat, kernel.MulFloat, kernel.MinFloat, kernel.MaxFloat, kernel.Select, kernel.FoldAddInt:
+		return true
+	default:
+		return false
+	}
 }
 
 func (e *emitter) append(in kernel.Instr) { e.program.Code = append(e.program.Code, in) }
@@ -163,7 +187,7 @@ func (e *emitter) register(n *node) kernel.Reg {
 	case n.isMask:
 		return next(kernel.Mask, &e.program.Masks)
 	case n.kind == column:
-		e.columns = append(e.columns, columnInput{n.component.index, n.index})
+		e.columns = append(e.columns, columnInput{n.component.index, n.index, e.isChanged(n)})
 		return next(kernel.Column, &e.program.Columns)
 	case n.kind == laneSeeds:
 		e.columns = append(e.columns, columnInput{component: -1})

@@ -28,7 +28,10 @@ type presetWord struct {
 }
 
 // columnInput is a word of a component, or the lanes' random seeds if that is -1.
-type columnInput struct{ component, word int }
+type columnInput struct {
+	component, word int
+	written         bool
+}
 
 // setupStep computes one uniform node into dst.
 type setupStep struct {

@@ -76,9 +76,11 @@ func (r *runner) Call(m *kernel.Machine, in *kernel.Instr, lanes uint64) {
 	case pushItems:
 		r.pushItems(j.total, m, in, lanes)
 	case ownEntity:
-		out, first := m.Vector(in.Dst), r.page<<core.PageShift+m.Lane()
-		generations := r.run.World.Gens[first:]
-		each(lanes, func(i int) { out[i] = uint64(core.NewEntity(first+i, generations[i])) })
+		out, generations := m.Vector(in.Dst), r.run.World.Gens
+		each(lanes, func(i int) {
+			slot := r.page<<core.PageShift + r.laneOf(m.Lane()+i)
+			out[i] = uint64(core.NewEntity(slot, generations[slot]))
+		})
 	case componentWord, isAlive, hasComponent:
 		r.askWorld(j, m, in, lanes)
 	case sameText:
@@ -183,7 +185,7 @@ func (r *runner) follow(p *path, positions []kernel.Reg, lane int) (ref data.Ref
 	if p.component < 0 {
 		ref = r.refs[p.start]
 	} else if page := r.stores[p.component].Page(r.page); page != nil {
-		ref = page.Refs[p.start*core.Stride+r.machine.Lane()+lane]
+		ref = page.Refs[p.start*core.Stride+r.laneOf(r.machine.Lane()+lane)]
 	}
 	for k, hop := range p.hops {
 		v, ok := hop.at(ref, r.machine.Vector(positions[len(p.hops)-1-k])[lane])

@@ -54,6 +54,8 @@ type outside struct {
 	// values holds what each binding that cannot change was given: an Alias for an Inout one.
 	values map[*ir.Var]ir.Expr
 	keys   map[*ir.Var]*ir.Key
+	// hasInout says that it has a name, other than a loop's, through which a place may change.
+	hasInout bool
 }
 
 func survey(fn *ir.Func) *outside {
@@ -66,6 +68,8 @@ func survey(fn *ir.Func) *outside {
 					o.values[b.Var] = b.Value
 				}
 			}
+		case *ir.Local:
+			o.hasInout = o.hasInout || e.Var.Mode == ir.Inout && o.keys[e.Var] == nil || e.Var.Type.Kind == types.KindFn || e.Var.Type.Kind == types.KindGeneric
 		case *ir.Over:
 			if e.Elem.Mode == ir.Inout {
 				o.values[e.Elem] = e.Coll

@@ -2,7 +2,6 @@ package batch
 
 import (
 	"math/bits"
-	"sync"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/ecs/data"
@@ -18,9 +17,10 @@ const (
 	// bailCost is that of the work that a bail wastes, and pageCredit how much a page may waste.
 	bailCost   = 4
 	pageCredit = 12
-	// portableLanes is how many lanes the Go kernels run for the cost of one turn.
-	portableLanes = 6
 )
+
+// stepsPerPoll is how many entities a quick program runs between polls.
+const stepsPerPoll = 8192
 
 // runner runs a plan. It serves one goroutine at a time.
 type runner struct {
@@ -28,16 +28,19 @@ type runner struct {
 	machine *kernel.Machine
 	refs    []data.Ref
 	stores  []*core.Store
-	absent  *[core.PageSize]uint64 // stands in for the columns of a page that does not exist
 	item    []uint64
 	setUp   rt.Word
+	matched core.Bits
+	packer
 
-	frame *rt.Frame
-	run   *eval.Run
-	page  int
+	frame    *rt.Frame
+	run      *eval.Run
+	page     int
+	nextPage int // the one to prefetch, or -1
+	unspent  int // steps that the thread has yet to count
 	// ready says that the uniform values are up to date.
 	ready bool
-	// undisturbed says that no scalar turn has run, so that whatever matched still does.
+	// undisturbed says that whatever matched when the loop began still does.
 	undisturbed bool
 }
 
@@ -52,10 +55,15 @@ func newRunner(p *plan) *runner {
 
 func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) {
 	r.frame, r.run, r.ready, r.undisturbed = f, run, false, true
+	prefetches := (to-from)*len(r.columns) >= prefetchedColumns
 	goOn = true
 	for n := from; n < to && goOn; n++ {
+		if r.nextPage = -1; prefetches && n+1 < to {
+			r.nextPage, _ = run.Cursor.At(n + 1)
+		}
 		goOn = r.runPage(n)
 	}
+	r.settle()
 	r.frame, r.run = nil, nil
 	for i := range r.refs {
 		r.refs[i] = nil
@@ -70,20 +78,19 @@ func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) 
 func (r *runner) runPage(n int) bool {
 	page, began := r.run.Cursor.At(n)
 	r.page = page
-	lanes := *began
+	lanes := began
 	for next, credit := 0, pageCredit; ; {
-		if !r.undisturbed {
-			r.run.Cursor.Match(n, &lanes)
-			dropBelow(&lanes, next)
+		if !r.undisturbed || next > 0 {
+			lanes = r.rematch(n, next)
 		}
-		count := countLanes(&lanes)
+		count := lanes.Count()
 		if count == 0 {
 			return true
 		}
-		if credit < 0 || !r.isWorthwhile(&lanes, count) || !r.prepare() {
+		if credit < 0 || !r.ready && (count <= setupCost && r.run.Cursor.Len() == 1 || !r.prepare()) {
 			return r.visitRest(began, next)
 		}
-		halted, bailed := r.runLanes(&lanes, count)
+		halted, bailed := r.runLanes(lanes, count)
 		if halted < 0 {
 			return true
 		}
@@ -93,15 +100,20 @@ func (r *runner) runPage(n int) bool {
 		if !r.visit(halted) {
 			return false
 		}
-		next, credit = halted+1, credit+halted-next-bailCost
+		next, credit = halted+1, credit+countBelow(lanes, halted)-bailCost
 	}
 }
 
-func countLanes(lanes *core.Bits) (count int) {
-	for _, word := range lanes {
-		count += bits.OnesCount64(word)
+// rematch returns the lanes of the cursor's nth page that match now, from the given one on.
+func (r *runner) rematch(n, from int) *core.Bits {
+	if r.undisturbed {
+		_, began := r.run.Cursor.At(n)
+		r.matched = *began
+	} else {
+		r.run.Cursor.Match(n, &r.matched)
 	}
-	return count
+	dropBelow(&r.matched, from)
+	return &r.matched
 }
 
 func dropBelow(lanes *core.Bits, lane int) {
@@ -110,40 +122,40 @@ func dropBelow(lanes *core.Bits, lane int) {
 	}
 }
 
-func (r *runner) isWorthwhile(lanes *core.Bits, count int) bool {
-	if !r.ready && count <= setupCost && r.run.Cursor.Len() == 1 {
-		return false
+func countBelow(lanes *core.Bits, lane int) int {
+	count := bits.OnesCount64(lanes[lane/64] & (1<<(lane%64) - 1))
+	for _, word := range lanes[:lane/64] {
+		count += bits.OnesCount64(word)
 	}
-	if r.code.Vectorised() {
-		return true
-	}
-	span := 0
-	for _, word := range lanes {
-		span += bits.Len64(word)
-	}
-	return count*portableLanes >= span
+	return count
 }
 
 // runLanes returns the first lane that it did not run, or -1. That lane either bailed, or might
 // pass the limit on steps.
 func (r *runner) runLanes(lanes *core.Bits, count int) (halted int, bailed bool) {
-	r.pointAtPage()
 	if !r.isSlow && r.counted == nil {
-		halted = r.machine.Run(lanes)
-		r.spend(count)
+		halted = r.runKernel(lanes, count)
+		if r.unspent += count; r.unspent >= stepsPerPoll {
+			r.settle()
+		}
 		return halted, true
 	}
 	for i, word := range lanes {
-		if word == 0 {
+		count = bits.OnesCount64(word)
+		if left, limited := r.frame.T.StepsLeft(); count == 0 {
 			continue
-		}
-		if left, limited := r.frame.T.StepsLeft(); limited && left < r.maxSteps*int64(bits.OnesCount64(word)) {
+		} else if limited && left < r.maxSteps*int64(count) {
 			return 64*i + bits.TrailingZeros64(word), false
 		}
 		var some core.Bits
 		some[i] = word
-		halted = r.machine.Run(&some)
-		r.spendExactly()
+		halted = r.runKernel(&some, count)
+		if r.counted != nil {
+			r.unspent, r.machine.Scalars[r.counted.now] = int(r.machine.Scalars[r.counted.now]), 0
+		}
+		if r.settle(); r.isSlow {
+			r.frame.T.Poll()
+		}
 		if halted >= 0 {
 			return halted, true
 		}
@@ -151,61 +163,22 @@ func (r *runner) runLanes(lanes *core.Bits, count int) (halted int, bailed bool)
 	return -1, false
 }
 
-// spend counts steps, which polls. So the totals are first put where a fault would find them.
-func (r *runner) spend(steps int) {
-	r.saveTotals()
+// settle puts the totals in their places, and then counts the steps taken, which may fault.
+func (r *runner) settle() {
+	if r.ready {
+		r.saveTotals()
+	}
+	steps := r.unspent
+	r.unspent = 0
 	r.loop.At(r.frame).Spend(steps)
-}
-
-func (r *runner) spendExactly() {
-	var steps uint64
-	if r.counted != nil {
-		steps, r.machine.Scalars[r.counted.now] = r.machine.Scalars[r.counted.now], 0
-	}
-	r.spend(int(steps))
-	if r.isSlow {
-		r.frame.T.Poll()
-	}
-}
-
-// seedsOfLanes holds what each lane adds to its page's seed. It never changes.
-var seedsOfLanes = sync.OnceValue(func() *[core.PageSize]uint64 {
-	seeds := new([core.PageSize]uint64)
-	for lane := range seeds {
-		seeds[lane] = uint64(lane) * core.Gamma
-	}
-	return seeds
-})
-
-func (r *runner) pointAtPage() {
-	m := r.machine
-	for i, c := range r.columns {
-		if c.component < 0 {
-			m.Columns[i] = seedsOfLanes()
-		} else if page := r.stores[c.component].Page(r.page); page != nil {
-			m.Columns[i] = page.Column(c.word)
-		} else {
-			if r.absent == nil {
-				r.absent = new([core.PageSize]uint64)
-			}
-			m.Columns[i] = r.absent
-		}
-	}
-	for i, c := range r.sets {
-		m.Sets[i] = core.Bits{}
-		if page := r.stores[c].Page(r.page); page != nil {
-			m.Sets[i] = page.Bits
-		}
-	}
-	if r.seed >= 0 {
-		m.Scalars[r.seed] = r.run.Seed + uint64(r.page<<core.PageShift)*core.Gamma
-		m.Start()
-	}
 }
 
 // visit gives one entity its turn on the scalar evaluator, which may change anything.
 func (r *runner) visit(lane int) bool {
-	r.ready, r.undisturbed = false, false
+	if r.ready {
+		r.saveTotals()
+	}
+	r.ready, r.undisturbed = r.ready && r.isStable, r.loop.Query.Steady
 	return r.run.Visit(r.frame, r.page<<core.PageShift+lane)
 }
 

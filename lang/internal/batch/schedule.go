@@ -151,16 +151,30 @@ func (s *schedule) placeEffect(n *node, earliest int) int {
 	return s.insert(max(earliest, s.halt), n)
 }
 
-// placeStores writes v to a column. A chain of selects becomes one store for each, so that a
-// branch that no lane takes costs nothing.
+// maxMaskedStores is the longest chain of selects that is written as one store for each. Such a
+// store costs nothing in a block where no lane takes its branch, and twice a select in the others.
+const maxMaskedStores = 2
+
+// chain returns the selects that lead to v and that nothing else reads, the last one first.
+func chain(v *node) (selects []*node) {
+	for ; v.is(kernel.Select) && v.uses == 1; v = v.y {
+		selects = append(selects, v)
+	}
+	return selects
+}
+
+// placeStores writes v to a column.
 func (s *schedule) placeStores(col, v *node) {
 	if v == col {
 		return
 	}
 	var stores []*node
-	for ; v.is(kernel.Select) && v.uses == 1 && slices.Contains(s.order, v); v = v.y {
-		s.order = slices.DeleteFunc(s.order, func(n *node) bool { return n == v })
-		stores = append(stores, s.effect(node{op: kernel.Store, into: col, x: s.snapshot(v.x), mask: v.mask, guard: v.mask}))
+	if selects := chain(v); len(selects) <= maxMaskedStores {
+		s.order = slices.DeleteFunc(s.order, func(n *node) bool { return slices.Contains(selects, n) })
+		for _, choice := range selects {
+			stores = append(stores, s.effect(node{op: kernel.Store, into: col, x: s.snapshot(choice.x), mask: choice.mask, guard: choice.mask}))
+			v = choice.y
+		}
 	}
 	if v != col {
 		stores = append(stores, s.effect(node{op: kernel.Store, into: col, x: s.snapshot(v), mask: s.live}))
@@ -175,9 +189,11 @@ func (s *schedule) placeStores(col, v *node) {
 	}
 }
 
-// snapshot returns a copy of v, made before any store, if v is a column.
+func (s *schedule) isChanged(col *node) bool { return s.get(col.component.place.word+col.index) != col }
+
+// snapshot returns a copy of v, made before any store, if v is a column that changes.
 func (s *schedule) snapshot(v *node) *node {
-	if v.kind != column || s.get(v.component.place.word+v.index) == v {
+	if v.kind != column || !s.isChanged(v) {
 		return v
 	}
 	copied := s.effect(node{op: kernel.Move, x: v})

@@ -10,9 +10,6 @@ import (
 
 // prepare brings the uniform values up to date, and reports whether the kernel program may run.
 func (r *runner) prepare() bool {
-	if r.ready {
-		return true
-	}
 	if !r.isAllowed() || !r.loop.Try(r.frame, r.setUp) {
 		return false
 	}

@@ -5,6 +5,6 @@ package kernel
 // Without handlers there is no threaded code, so nothing is ever entered.
 const hasAVX2 = false
 
-func enter(*Machine, *step) {}
+func enter(*Machine, uintptr) {}
 
 func handlers() []handler { return nil }

@@ -1,6 +1,10 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+)
 
 // Backend says what runs the operations.
 type Backend uint8
@@ -14,32 +18,76 @@ const (
 // Code is a compiled Program. It never changes, so any number of Machines may share it.
 type Code struct {
 	Program
-	width  int     // the lanes in a block
-	places []int32 // where each Temp is kept; those that are never live together share
-	room   int     // how many such places there are
-	steps  []step  // the threaded code, or nil for the portable backend
-	spread []int32 // the scalars that some operation reads as a whole vector
+	width    int     // the lanes in a block
+	places   []int32 // where each Temp is kept; those that are never live together share
+	room     int     // how many such places there are
+	reads    []int   // how often each Temp is read
+	isTarget []bool  // whether anything jumps to each Instr
+	spread   []int32 // the scalars that some operation reads as a whole vector
+
+	tasks []task // one for each Instr
+	moves []move // the threaded code, or nil for the portable backend
 }
 
 // Compile prepares p to run.
 func Compile(p Program, backend Backend) *Code {
-	c := &Code{Program: p, width: portableWidth}
-	c.placeTemps()
-	if backend == Fastest && hasAVX2 {
-		c.width = threadedWidth
-		c.thread()
-	} else {
-		for i := range p.Code {
-			p.Code[i].Vectors(func(r *Reg) { c.needSpread(*r) })
+	c := &Code{Program: p, width: portableWidth, reads: make([]int, p.Temps), isTarget: make([]bool, len(p.Code)+1)}
+	threaded := backend == Fastest && hasAVX2
+	for i := range p.Code {
+		in := &p.Code[i]
+		in.Vectors(func(r *Reg) {
+			if r.Class == Temp {
+				c.reads[r.Index]++
+			} else if !threaded {
+				c.needSpread(*r)
+			}
+		})
+		if in.Op == Skip || in.Op == Repeat {
+			c.isTarget[in.Target] = true
 		}
 	}
+	c.placeTemps()
+	if threaded {
+		c.width = threadedWidth
+		c.thread()
+	}
+	c.planTasks()
 	slices.Sort(c.spread)
 	c.spread = slices.Compact(c.spread)
 	return c
 }
 
 // Vectorised reports whether the code runs on vector instructions.
-func (c *Code) Vectorised() bool { return c.steps != nil }
+func (c *Code) Vectorised() bool { return c.moves != nil }
+
+// Width returns the number of lanes in a block.
+func (c *Code) Width() int { return c.width }
+
+// feedsNext reports whether the next Instr always follows that at a position, and is the only
+// reader of its result.
+func (c *Code) feedsNext(at int) bool {
+	if at+1 == len(c.Code) || c.isTarget[at+1] {
+		return false
+	}
+	result, next := c.Code[at].Dst, c.Code[at+1]
+	return result.Class == Temp && c.reads[result.Index] == 1 && (next.X == result || next.Y == result)
+}
+
+// productAndSum returns the product at a position, with any scalar second, and the other term of
+// the sum that it feeds.
+func (c *Code) productAndSum(at int) (product Instr, other Reg, ok bool) {
+	product = c.Code[at]
+	if product.Op != MulFloat || !c.feedsNext(at) || c.Code[at+1].Op != AddFloat {
+		return product, other, false
+	}
+	if product.X.Class == Scalar {
+		product.X, product.Y = product.Y, product.X
+	}
+	if other = c.Code[at+1].X; other == product.Dst {
+		other = c.Code[at+1].Y
+	}
+	return product, other, true
+}
 
 func (c *Code) needSpread(r Reg) {
 	if r.Class == Scalar {
@@ -93,16 +141,20 @@ func (c *Code) lifetimes() (first, last []int) {
 	return first, last
 }
 
-// The vectors of a Machine are numbered columns first, then temps, then spread scalars.
-func (c *Code) vectorIndex(r Reg) int {
-	switch r.Class {
-	case Column:
-		return int(r.Index)
-	case Temp:
-		return c.Columns + int(c.places[r.Index])
-	default:
-		return c.Columns + c.room + int(r.Index)
+// offset returns where a Temp or a spread scalar starts in a Machine's space.
+func (c *Code) offset(r Reg) int {
+	if r.Class == Temp {
+		return int(c.places[r.Index]) * c.width
 	}
+	return (c.room+int(r.Index))*c.width + c.slide()
+}
+
+// slide is how far the Temps move along their space.
+func (c *Code) slide() int {
+	if c.Vectorised() {
+		return core.PageSize - c.width
+	}
+	return 0
 }
 
 // The words of a Machine are numbered masks first, then scalars.

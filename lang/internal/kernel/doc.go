@@ -8,7 +8,8 @@
 // a Go loop over 64 lanes. The AVX2 one turns the Program into threaded code for an accumulator
 // of eight vector registers, 32 lanes in all: a chain of operations never touches memory, so
 // every chain is fused without a kernel for each pair. What it has no handler for, or finds out
-// of a handler's range, it yields to the portable twin. The handlers are written by ./gen.
+// of a handler's range, it yields to the portable twin. The handlers and the unrolled Go
+// loops are written by ./gen.
 package kernel
 
-//go:generate go run ./gen avx2_amd64.s
+//go:generate go run ./gen

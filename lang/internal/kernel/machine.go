@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
@@ -24,24 +25,27 @@ type Machine struct {
 	// Columns and Sets are the page's. Fill them in before each Run.
 	Columns []*[core.PageSize]uint64
 	Sets    []core.Bits
+	// Ahead may hold up to as many other columns, to be brought into the cache during a Run.
+	Ahead []*[core.PageSize]uint64
 	// Scalars are the Program's. Call Start after changing any.
 	Scalars []uint64
 
-	code   *Code
-	caller Caller
-	words  []uint64
-	space  []uint64 // the temps and the spread scalars
+	code       *Code
+	caller     Caller
+	words      []uint64
+	space      []uint64 // the Temps and the spread scalars
+	steps      []step
+	columnUses []columnUse
 
 	// The state of a run, which the threaded code shares.
-	lanes     core.Bits
-	lane      int // the first of the block
-	live      uint64
-	halted    int
-	fuel      int
-	fullFuel  int
-	first     *step
-	resume    *step
-	addresses []uintptr // of each vector, for the block
+	lanes         core.Bits
+	lane, end     int // the first of the block, and the first past the last block
+	live          uint64
+	halted        int
+	fuel          int
+	fullFuel      int
+	first, resume uintptr // addresses of steps
+	yielded       int32   // the Instr that is left to Go
 }
 
 // NewMachine returns a machine for c. caller may be nil if c has no Call.
@@ -52,18 +56,22 @@ func NewMachine(c *Code, caller Caller) *Machine {
 		code:     c,
 		caller:   caller,
 		words:    aligned(c.Masks + c.Scalars),
-		space:    aligned((c.room + c.Scalars) * c.width),
 		fullFuel: c.Fuel,
 	}
 	m.Scalars = m.words[c.Masks:]
+	if c.needsSpace() {
+		m.space = aligned(c.offset(Reg{Scalar, int32(c.Scalars)}))
+	}
 	if c.Vectorised() {
-		m.first = &c.steps[0]
-		m.addresses = make([]uintptr, c.Columns, c.Columns+c.room+c.Scalars+cacheLine/8)
-		for at := 0; at < len(m.space); at += c.width {
-			m.addresses = append(m.addresses, uintptr(unsafe.Pointer(&m.space[at])))
-		}
+		m.link()
 	}
 	return m
+}
+
+func (c *Code) needsSpace() bool {
+	return !c.Vectorised() || len(c.spread) > 0 || slices.ContainsFunc(c.moves, func(mv move) bool {
+		return mv.op == opYield || mv.dst.Class == Temp
+	})
 }
 
 // aligned returns n words that share no cache line with anything else.
@@ -88,9 +96,8 @@ func (m *Machine) Start() {
 // or -1 if it ran them all.
 func (m *Machine) Run(lanes *core.Bits) int {
 	m.halted = -1
-	if m.first != nil {
-		m.lanes = *lanes
-		m.runThreaded()
+	if m.steps != nil {
+		m.runThreaded(lanes)
 		return m.halted
 	}
 	for i := 0; i < len(lanes) && m.halted < 0; i++ {
@@ -103,36 +110,30 @@ func (m *Machine) Run(lanes *core.Bits) int {
 	return m.halted
 }
 
-func (m *Machine) runThreaded() {
-	steps := m.code.steps
-	m.lane = -threadedWidth
-	for enter(m, &steps[len(steps)-1]); m.resume != nil; enter(m, &steps[m.resume.index+1]) {
-		m.execute(&m.code.Code[m.resume.source])
-	}
-}
-
 func (m *Machine) runBlock() {
-	code := m.code.Code
-	for at := 0; at < len(code); {
-		in := &code[at]
+	tasks := m.code.tasks
+	for at := 0; at < len(tasks); {
+		t := &tasks[at]
 		at++
-		switch lanes := m.words[in.Mask.Index]; in.Op {
-		case Skip:
+		switch lanes := m.words[t.Mask.Index]; {
+		case t.whole != nil:
+			at += m.runWhole(t, lanes)
+		case t.Op == Skip:
 			if lanes == 0 {
-				at = in.Target
+				at = t.Target
 			}
-		case Repeat:
+		case t.Op == Repeat:
 			if lanes != 0 && m.fuel > 0 {
 				m.fuel--
-				at = in.Target
+				at = t.Target
 			}
-		case Halt:
+		case t.Op == Halt:
 			if lanes != 0 {
 				m.halted = m.lane + bits.TrailingZeros64(lanes)
 				m.live &= lanes&-lanes - 1
 			}
 		default:
-			m.execute(in)
+			m.execute(t)
 		}
 	}
 }
@@ -142,11 +143,7 @@ func (m *Machine) Lane() int { return m.lane }
 
 // Vector returns the current block's part of a Column or Temp, or a Scalar once for each lane.
 func (m *Machine) Vector(r Reg) []uint64 {
-	c := m.code
-	if r.Class == Column {
-		return m.Columns[r.Index][m.lane:][:c.width]
-	}
-	return m.space[(c.vectorIndex(r)-c.Columns)*c.width:][:c.width]
+	return unsafe.Slice(m.start(m.code.operand(r)), m.code.width)
 }
 
 // Word returns the address of a Mask or a Scalar.

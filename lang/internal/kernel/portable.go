@@ -3,43 +3,112 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
-	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/num"
 )
 
-// execute does one Instr that does not jump, in Go.
-func (m *Machine) execute(in *Instr) {
-	lanes := m.words[in.Mask.Index]
-	switch op := in.Op; {
-	case op.IsCompare():
-		*m.Word(in.Dst) = lanes & compare(op, m.Vector(in.X)[:bits.Len64(lanes)], m.Vector(in.Y))
-	case op < Move:
-		x := m.Vector(in.X)
-		y := x
-		if in.Y.Class != None {
-			y = m.Vector(in.Y)
+// group is the lanes that one turn of an unrolled loop does.
+type group = [8]uint64
+
+// operand locates a vector: a column, or a place in the Machine's space.
+type operand struct {
+	column, offset int32 // column is -1 for the space
+	slides         int   // all ones if the vector moves with the block
+}
+
+// task is an Instr, ready to be done in Go.
+type task struct {
+	Instr
+	dst, x, y, z operand
+	// whole, if it is set, does the op in every lane. It may do the next Instrs too.
+	whole func(d, x, y, z []group)
+	// joined counts those. If into is set, the one after them only stores the result there.
+	joined int
+	into   *operand
+}
+
+func (c *Code) operand(r Reg) operand {
+	switch r.Class {
+	case Column:
+		return operand{column: r.Index}
+	case Temp:
+		return operand{-1, int32(c.offset(r)), -min(c.slide(), 1)}
+	case Scalar:
+		return operand{-1, int32(c.offset(r)), 0}
+	default:
+		return operand{column: -1}
+	}
+}
+
+func (c *Code) planTasks() {
+	c.tasks = make([]task, len(c.Code))
+	for at, in := range c.Code {
+		t := &c.tasks[at]
+		*t = task{Instr: in, dst: c.operand(in.Dst), x: c.operand(in.X), y: c.operand(in.Y), z: c.operand(Reg{})}
+		if t.whole = wholeKernel(in.Op); t.whole == nil || c.Vectorised() {
+			continue
 		}
-		compute(op, m.Vector(in.Dst)[:bits.Len64(lanes)], x, y, lanes)
-	case op == Move:
-		copy(m.Vector(in.Dst), m.Vector(in.X))
-	case op == Select:
-		copy(m.Vector(in.Dst), m.Vector(in.Y))
-		store(m.Vector(in.Dst), m.Vector(in.X), lanes)
+		if _, other, ok := c.productAndSum(at); ok {
+			t.whole, t.joined, t.z, t.dst = mulAdd, 1, c.operand(other), c.operand(c.Code[at+1].Dst)
+		}
+		if last := at + t.joined; c.feedsNext(last) && c.Code[last+1].Op == Store && c.Code[last+1].Mask == Live {
+			into := c.operand(c.Code[last+1].Dst)
+			t.into = &into
+		}
+	}
+}
+
+func (m *Machine) start(o operand) *uint64 {
+	if o.column >= 0 {
+		return &m.Columns[o.column][m.lane]
+	}
+	return &m.space[int(o.offset)+m.lane&o.slides]
+}
+
+// groups returns as many of a vector's groups as hold all the lanes.
+func (m *Machine) groups(o operand, lanes uint64) []group {
+	return unsafe.Slice((*group)(unsafe.Pointer(m.start(o))), (bits.Len64(lanes)+7)/8)
+}
+
+func (m *Machine) vector(o operand) []uint64 { return unsafe.Slice(m.start(o), m.code.width) }
+
+// runWhole returns how many of the tasks that follow it has done.
+func (m *Machine) runWhole(t *task, lanes uint64) (done int) {
+	dst, done := t.dst, t.joined
+	if t.into != nil && m.live == math.MaxUint64 && lanes == m.live {
+		dst, done = *t.into, done+1
+	}
+	t.whole(m.groups(dst, lanes), m.groups(t.x, lanes), m.groups(t.y, lanes), m.groups(t.z, lanes))
+	return done
+}
+
+// execute does one task that does not jump.
+func (m *Machine) execute(t *task) {
+	lanes := m.words[t.Mask.Index]
+	switch op := t.Op; {
+	case op.IsCompare():
+		m.words[t.Dst.Index] = lanes & compare(op, m.groups(t.x, lanes), m.groups(t.y, lanes))
 	case op == Store:
-		store(m.Vector(in.Dst), m.Vector(in.X), lanes&m.live)
+		store(m.vector(t.dst), m.vector(t.x), lanes&m.live)
+	case op == Select:
+		choose(m.vector(t.dst), m.vector(t.x), m.vector(t.y), lanes)
+	case op == Move:
+		copy(m.vector(t.dst), m.vector(t.x))
+	case op < Move:
+		computeEach(op, m.vector(t.dst), m.vector(t.x), m.vector(t.y), lanes)
 	case op.isFold():
-		*m.Word(in.Dst) = fold(op, *m.Word(in.Dst), m.Vector(in.X), lanes&m.live)
+		*m.Word(t.Dst) = fold(op, *m.Word(t.Dst), m.vector(t.x), lanes&m.live)
 	case op == Call:
-		if in.Dst.Class == Mask {
-			*m.Word(in.Dst) = 0
+		if t.Dst.Class == Mask {
+			*m.Word(t.Dst) = 0
 		}
 		if lanes &= m.live; lanes != 0 {
-			m.caller.Call(m, in, lanes)
+			m.caller.Call(m, &t.Instr, lanes)
 		}
 	default:
-		*m.Word(in.Dst) = m.combine(in, lanes)
+		*m.Word(t.Dst) = m.combine(&t.Instr, lanes)
 	}
 }
 
@@ -67,123 +136,53 @@ func store(d, x []uint64, lanes uint64) {
 	}
 }
 
-// floats, ints, holds and folded are inlined along with the function that they are given.
-
-func floats(d, x, y []uint64, f func(a, b float64) float64) {
-	for i := range d {
-		d[i] = math.Float64bits(f(math.Float64frombits(x[i]), math.Float64frombits(y[i])))
+// choose copies one side whole, and then the fewer lanes of the other.
+func choose(d, x, y []uint64, lanes uint64) {
+	if bits.OnesCount64(lanes) > portableWidth/2 {
+		x, y, lanes = y, x, ^lanes
 	}
+	copy(d, y)
+	store(d, x, lanes)
 }
 
-func ints(d, x, y []uint64, f func(a, b int64) int64) {
-	for i := range d {
-		d[i] = uint64(f(int64(x[i]), int64(y[i])))
-	}
-}
-
-// compute does a cheap op in every lane of d, and a dear one only in the given lanes.
-func compute(op Op, d, x, y []uint64, lanes uint64) {
-	x, y = x[:len(d)], y[:len(d)]
-	switch op {
-	case AddFloat:
-		floats(d, x, y, func(a, b float64) float64 { return a + b })
-	case SubFloat:
-		floats(d, x, y, func(a, b float64) float64 { return a - b })
-	case MulFloat:
-		floats(d, x, y, func(a, b float64) float64 { return num.MulFloat(a, b) })
-	case DivFloat:
-		floats(d, x, y, func(a, b float64) float64 { return a / b })
-	case MinFloat:
-		floats(d, x, y, func(a, b float64) float64 { return num.MinFloat(a, b) })
-	case MaxFloat:
-		floats(d, x, y, func(a, b float64) float64 { return num.MaxFloat(a, b) })
-	case Sqrt:
-		floats(d, x, y, func(a, _ float64) float64 { return math.Sqrt(a) })
-	case Floor:
-		floats(d, x, y, func(a, _ float64) float64 { return math.Floor(a) })
-	case Ceil:
-		floats(d, x, y, func(a, _ float64) float64 { return math.Ceil(a) })
-	case Round:
-		floats(d, x, y, func(a, _ float64) float64 { return num.Round(a) })
-	default:
-		computeWords(op, d, x, y, lanes)
-	}
-}
-
-func computeWords(op Op, d, x, y []uint64, lanes uint64) {
-	x, y = x[:len(d)], y[:len(d)]
-	switch op {
-	case AddInt:
-		ints(d, x, y, func(a, b int64) int64 { return a + b })
-	case SubInt:
-		ints(d, x, y, func(a, b int64) int64 { return a - b })
-	case MulInt:
-		ints(d, x, y, func(a, b int64) int64 { return a * b })
-	case MinInt:
-		ints(d, x, y, func(a, b int64) int64 { return min(a, b) })
-	case MaxInt:
-		ints(d, x, y, func(a, b int64) int64 { return max(a, b) })
-	case BitAnd:
-		ints(d, x, y, func(a, b int64) int64 { return a & b })
-	case BitOr:
-		ints(d, x, y, func(a, b int64) int64 { return a | b })
-	case BitXor:
-		ints(d, x, y, func(a, b int64) int64 { return a ^ b })
-	case BitShl:
-		ints(d, x, y, func(a, b int64) int64 { return num.Shl(a, b) })
-	case BitShr:
-		ints(d, x, y, func(a, b int64) int64 { return num.Shr(a, b) })
-	case IntToFloat:
-		ints(d, x, y, func(a, _ int64) int64 { return int64(math.Float64bits(float64(a))) })
-	case FloatToInt:
-		ints(d, x, y, func(a, _ int64) int64 { return int64(math.Float64frombits(uint64(a))) })
-	case Mix:
-		ints(d, x, y, func(a, _ int64) int64 { return int64(core.Mix(uint64(a))) })
-	default:
-		for ; lanes != 0; lanes &= lanes - 1 {
-			i := bits.TrailingZeros64(lanes)
-			if op == MulHigh {
-				d[i], _ = bits.Mul64(x[i], y[i])
-			} else {
-				d[i], _ = num.Apply(ir.Op(op), x[i], y[i])
-			}
+// computeEach does an op that is too dear to do in lanes that do not matter.
+func computeEach(op Op, d, x, y []uint64, lanes uint64) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		i := bits.TrailingZeros64(lanes)
+		if op == MulHigh {
+			d[i], _ = bits.Mul64(x[i], y[i])
+		} else {
+			d[i], _ = num.Apply(ir.Op(op), x[i], y[i])
 		}
 	}
 }
 
-func holds(x, y []uint64, f func(a, b uint64) bool) (lanes uint64) {
-	for i := len(x) - 1; i >= 0; i-- {
-		lanes = lanes*2 + num.Bool(f(x[i], y[i]))
-	}
-	return lanes
-}
-
 // compare returns the lanes of x in which op holds, and junk above them.
-func compare(op Op, x, y []uint64) uint64 {
-	y = y[:len(x)]
+func compare(op Op, x, y []group) uint64 {
 	switch op {
 	case EqWord:
-		return holds(x, y, func(a, b uint64) bool { return a == b })
-	case LtInt:
-		return holds(x, y, func(a, b uint64) bool { return int64(a) < int64(b) })
-	case EqFloat:
-		return holds(x, y, func(a, b uint64) bool { return math.Float64frombits(a) == math.Float64frombits(b) })
-	case LtFloat:
-		return holds(x, y, func(a, b uint64) bool { return math.Float64frombits(a) < math.Float64frombits(b) })
-	case LeFloat:
-		return holds(x, y, func(a, b uint64) bool { return math.Float64frombits(a) <= math.Float64frombits(b) })
+		return eqWord(x, y)
 	case NeWord:
-		return ^compare(EqWord, x, y)
-	case NeFloat:
-		return ^compare(EqFloat, x, y)
+		return ^eqWord(x, y)
+	case LtInt:
+		return ltInt(x, y)
 	case GeInt:
-		return ^compare(LtInt, x, y)
+		return ^ltInt(x, y)
+	case EqFloat:
+		return eqFloat(x, y)
+	case NeFloat:
+		return ^eqFloat(x, y)
+	case LtFloat:
+		return ltFloat(x, y)
+	case LeFloat:
+		return leFloat(x, y)
 	default:
 		mirror, _ := op.mirror()
 		return compare(mirror, y, x)
 	}
 }
 
+// folded is inlined along with f.
 func folded[T int64 | float64](total T, x []uint64, lanes uint64, f func(total T, word uint64) T) T {
 	for ; lanes != 0; lanes &= lanes - 1 {
 		total = f(total, x[bits.TrailingZeros64(lanes)])
@@ -208,4 +207,12 @@ func fold(op Op, total uint64, x []uint64, lanes uint64) uint64 {
 		f = folded(f, x, lanes, func(t float64, w uint64) float64 { return num.MaxFloat(t, math.Float64frombits(w)) })
 	}
 	return math.Float64bits(f)
+}
+
+// pick compiles to a conditional move.
+func pick(first bool, a, b uint64) uint64 {
+	if first {
+		return a
+	}
+	return b
 }

@@ -83,7 +83,9 @@ const (
 	// Steps of threaded code that stand for no one Instr.
 	opLoad
 	opSpill
-	opMulAdd
+	opMulAdd     // X*Y + z
+	opAddProduct // the accumulator + X*Y
+	opPrefetch
 	opYield
 	opNextBlock
 )

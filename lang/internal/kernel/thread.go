@@ -1,79 +1,27 @@
 package kernel
 
-import (
-	"slices"
-	"unsafe"
-
-	"github.com/ecslisp/ecslisp/ecs/core"
-)
-
-// step is one instruction of threaded code. Its operands are byte offsets into the Machine's
-// addresses or words.
-type step struct {
-	handler         uintptr
-	dst, x, y, mask uint32
-	jump            int32 // in bytes, from this step
-	index, source   int32 // its own place, and that of its Instr
-}
-
-// form says where a handler finds its operands: in the accumulator, a vector or a scalar.
-type form uint8
-
-const (
-	formPlain  form = iota // as the op needs, and all vectors in memory
-	formAcc                // the accumulator alone
-	formVec                // x
-	formScalar             // x
-	formAccVec             // the accumulator, then y
-	formAccScalar
-	formVecAcc // y, then the accumulator
-	formScalarAcc
-	formVecVec // x, then y
-	formVecScalar
-	formAccAcc
-)
-
-type handler struct {
-	address  uintptr
-	op, form uint32
-}
-
-// threader turns three-address code into steps for the accumulator.
+// threader turns three-address code into moves of the accumulator.
 type threader struct {
 	*Code
-	handlers []handler
 	held     [2]Reg // the registers whose lanes the accumulator holds
 	source   int
-	reads    []int  // how often each Temp is read
-	inMemory []bool // whether it is ever read from memory
-	isTarget []bool
+	inMemory []bool // whether each Temp is ever read from memory
 }
 
 func (c *Code) thread() {
-	t := &threader{
-		Code: c, handlers: handlers(),
-		reads: make([]int, c.Temps), inMemory: make([]bool, c.Temps), isTarget: make([]bool, len(c.Code)+1),
-	}
-	for i := range c.Code {
-		in := &c.Code[i]
-		in.Vectors(func(r *Reg) {
-			if r.Class == Temp {
-				t.reads[r.Index]++
-			}
-		})
-		if in.Op == Skip || in.Op == Repeat {
-			t.isTarget[in.Target] = true
-		}
-	}
+	t := &threader{Code: c, inMemory: make([]bool, c.Temps)}
 	t.pass() // finds the Temps that must be spilled
 	t.pass()
+	for i := 1; i < len(c.moves); i++ {
+		join(&c.moves[i-1], c.moves[i])
+	}
 }
 
 func (t *threader) pass() {
-	t.steps, t.held = t.steps[:0], [2]Reg{}
+	t.moves, t.held = t.moves[:0], [2]Reg{}
 	starts := make([]int, len(t.Code.Code)+1)
 	for t.source = 0; t.source < len(t.Code.Code); t.source++ {
-		starts[t.source] = len(t.steps)
+		starts[t.source] = len(t.moves)
 		if t.isTarget[t.source] {
 			t.held = [2]Reg{}
 		}
@@ -81,23 +29,32 @@ func (t *threader) pass() {
 			t.instr(t.Code.Code[t.source])
 		}
 	}
-	starts[t.source] = len(t.steps)
-	for i, s := range t.steps {
-		if in := &t.Code.Code[s.source]; in.Op == Skip || in.Op == Repeat {
-			t.steps[i].jump = int32((starts[in.Target] - i) * int(unsafe.Sizeof(s)))
+	starts[t.source] = len(t.moves)
+	for i, mv := range t.moves {
+		if mv.op == Skip || mv.op == Repeat {
+			t.moves[i].target = starts[mv.target]
 		}
 	}
-	t.emit(opNextBlock, formPlain, step{})
+	t.emit(move{op: opNextBlock})
+}
+
+// join lets a move do the work of the next one, if it has a handler for that.
+func join(mv *move, next move) {
+	if findHandler(mv.op, mv.form+formJoined) == 0 {
+		return
+	}
+	switch {
+	case mv.dst.Class == Mask && next.op == Skip && next.mask == mv.dst:
+		mv.form, mv.target = mv.form+formJoined, next.target
+	case mv.dst.Class == None && (next.op == opSpill || next.form == formAccLive):
+		mv.form, mv.dst = mv.form+formJoined, next.dst
+	}
 }
 
 func (t *threader) instr(in Instr) {
 	switch {
 	case in.Op >= MaskAnd && in.Op < Call:
-		s := step{dst: t.word(in.Dst), x: t.word(in.X), mask: t.word(in.Mask)}
-		if in.Op == MaskSet {
-			s.x = uint32(in.Target) * uint32(unsafe.Sizeof(core.Bits{}))
-		}
-		t.emit(in.Op, formPlain, s)
+		t.emit(move{op: in.Op, dst: in.Dst, x: in.X, mask: in.Mask, target: in.Target})
 	case in.Op == Move:
 		t.load(in.X)
 		t.define(in.Dst)
@@ -106,11 +63,11 @@ func (t *threader) instr(in Instr) {
 	case in.Op == Select:
 		t.choose(in)
 	case in.Op == FoldAddInt && in.X.Class == Scalar:
-		t.emit(in.Op, formScalar, step{dst: t.word(in.Dst), x: t.word(in.X), mask: t.word(in.Mask)})
-	case t.has(in.Op, formAcc):
+		t.finish(in, move{form: formScalar, x: in.X})
+	case findHandler(in.Op, formAcc) != 0:
 		t.load(in.X)
-		t.finish(in, formAcc, step{})
-	case t.has(in.Op, formAccVec):
+		t.finish(in, move{form: formAcc})
+	case findHandler(in.Op, formAccVec) != 0:
 		t.binary(in)
 	default:
 		t.throughMemory(in)
@@ -118,95 +75,105 @@ func (t *threader) instr(in Instr) {
 }
 
 func (t *threader) store(in Instr) {
-	t.load(in.X)
-	t.emit(Store, formAcc, step{dst: t.vector(in.Dst), mask: t.word(in.Mask)})
-	t.held[1] = Reg{}
+	mv := move{op: Store, form: formAcc, dst: in.Dst, mask: in.Mask}
+	switch {
+	case in.Mask == Live:
+		mv.form = formAccLive
+		t.load(in.X)
+	case in.X.Class == Scalar:
+		mv.form, mv.x = formScalar, in.X
+	default:
+		t.load(in.X)
+	}
+	t.emit(mv)
+	for i, r := range t.held {
+		if r == in.Dst {
+			t.held[i] = Reg{}
+		}
+	}
 	if in.Mask == Live {
-		t.held[1] = in.Dst
-	} else if t.held[0] == in.Dst {
-		t.held[0] = Reg{}
+		t.held = [2]Reg{in.X, in.Dst}
 	}
 }
 
-// choose blends the operand that the accumulator lacks into it. The step's x inverts the mask.
+// choose blends the operand that the accumulator lacks into it.
 func (t *threader) choose(in Instr) {
-	base, other, invert := in.Y, in.X, uint32(0)
-	if t.holds(in.X) {
-		base, other, invert = in.X, in.Y, ^uint32(0)
+	base, other, invert := in.Y, in.X, t.holds(in.X)
+	if invert {
+		base, other = other, base
 	}
 	t.load(base)
-	y, scalar := t.operand(other)
-	t.finish(in, formAccVec+scalar, step{x: invert, y: y})
+	t.finish(in, move{form: t.with(formAccVec, other), y: other, invert: invert})
 }
 
 func (t *threader) binary(in Instr) {
 	if mirror, ok := in.Op.mirror(); ok && !t.holds(in.X) && (t.holds(in.Y) || in.X.Class == Scalar) {
 		in.Op, in.X, in.Y = mirror, in.Y, in.X
 	}
-	if in.X == in.Y && t.has(in.Op, formAccAcc) && t.holds(in.X) {
-		t.finish(in, formAccAcc, step{})
-		return
+	x, y := in.X, in.Y
+	switch held, loads := t.holds(x), findHandler(in.Op, formVecVec) != 0; {
+	case held && x == y && findHandler(in.Op, formAccAcc) != 0:
+		t.finish(in, move{form: formAccAcc})
+	case !held && t.holds(y):
+		t.finish(in, move{form: t.with(formVecAcc, x), y: x})
+	case !held && loads && x.Class != Scalar:
+		t.finish(in, move{form: t.with(formVecVec, y), x: t.read(x), y: y})
+	case !held && loads && y.Class != Scalar:
+		t.finish(in, move{form: formScalarVec, x: x, y: t.read(y)})
+	default:
+		t.load(x)
+		t.finish(in, move{form: t.with(formAccVec, y), y: y})
 	}
-	if !t.holds(in.X) && t.holds(in.Y) {
-		y, scalar := t.operand(in.X)
-		t.finish(in, formVecAcc+scalar, step{y: y})
-		return
-	}
-	y, scalar := t.operand(in.Y)
-	if !t.holds(in.X) && in.X.Class != Scalar && t.has(in.Op, formVecVec+scalar) {
-		t.held = [2]Reg{in.X}
-		t.finish(in, formVecVec+scalar, step{x: t.read(in.X), y: y})
-		return
-	}
-	t.load(in.X)
-	t.finish(in, formAccVec+scalar, step{y: y})
 }
 
-// mulAdd joins a product to the sum that follows it, when the other term is in the accumulator.
+// mulAdd makes one move of a product and the sum that follows it.
 func (t *threader) mulAdd() bool {
-	code := t.Code.Code[t.source:]
-	if len(code) < 2 || code[0].Op != MulFloat || code[1].Op != AddFloat || t.isTarget[t.source+1] {
+	mul, other, ok := t.productAndSum(t.source)
+	if !ok || mul.X.Class == Scalar {
 		return false
 	}
-	mul, add := code[0], code[1]
-	if add.X == mul.Dst {
-		add.X, add.Y = add.Y, add.X
-	}
-	if mul.X.Class == Scalar {
+	sum := t.Code.Code[t.source+1]
+	if t.holds(mul.Y) && mul.Y.Class != Scalar {
 		mul.X, mul.Y = mul.Y, mul.X
 	}
-	if add.Y != mul.Dst || t.reads[mul.Dst.Index] != 1 || !t.holds(add.X) || mul.X.Class == Scalar {
+	switch {
+	case t.holds(other):
+		sum.Op = opAddProduct
+		t.finish(sum, move{form: t.with(formVecVec, mul.Y), x: t.read(mul.X), y: mul.Y})
+	case other.Class == Scalar:
 		return false
+	case t.holds(mul.X):
+		sum.Op = opMulAdd
+		t.finish(sum, move{form: t.with(formAccVec, mul.Y), y: mul.Y, z: t.read(other)})
+	default:
+		sum.Op = opMulAdd
+		t.finish(sum, move{form: t.with(formVecVec, mul.Y), x: t.read(mul.X), y: mul.Y, z: t.read(other)})
 	}
-	y, scalar := t.operand(mul.Y)
-	add.Op = opMulAdd
-	t.finish(add, formVecVec+scalar, step{x: t.read(mul.X), y: y})
 	t.source++
 	return true
 }
 
-// throughMemory emits a step that may yield to the portable twin, or one that always does.
+// throughMemory emits a move that may yield to the portable twin, or one that always does.
 func (t *threader) throughMemory(in Instr) {
-	in.Vectors(func(r *Reg) { t.read(*r) })
+	in.Vectors(func(r *Reg) { t.needSpread(t.read(*r)) })
 	t.held = [2]Reg{}
-	if !t.has(in.Op, formPlain) {
-		t.emit(opYield, formPlain, step{})
+	if findHandler(in.Op, formPlain) == 0 {
+		t.emit(move{op: opYield})
 		return
 	}
-	s := step{dst: t.word(in.Dst), x: t.vector(in.X), y: t.vector(in.X), mask: t.word(in.Mask)}
-	if in.Dst.Class == Temp {
-		s.dst = t.vector(in.Dst)
+	if in.Y.Class == None {
+		in.Y = in.X
 	}
-	if in.Y.Class != None {
-		s.y = t.vector(in.Y)
-	}
-	t.emit(in.Op, formPlain, s)
+	t.emit(move{op: in.Op, dst: in.Dst, x: in.X, y: in.Y, mask: in.Mask})
 }
 
-// finish emits the step that gives in its result: a word, or new lanes in the accumulator.
-func (t *threader) finish(in Instr, f form, s step) {
-	s.mask, s.dst = t.word(in.Mask), t.word(in.Dst)
-	t.emit(in.Op, f, s)
+// finish emits the move that gives in its result: a word, or new lanes in the accumulator.
+func (t *threader) finish(in Instr, mv move) {
+	mv.op, mv.mask = in.Op, in.Mask
+	if in.Dst.Class != Temp {
+		mv.dst = in.Dst
+	}
+	t.emit(mv)
 	if in.Dst.Class == Temp {
 		t.define(in.Dst)
 	}
@@ -215,46 +182,35 @@ func (t *threader) finish(in Instr, f form, s step) {
 func (t *threader) define(r Reg) {
 	t.held = [2]Reg{r}
 	if t.inMemory[r.Index] {
-		t.emit(opSpill, formAcc, step{dst: t.vector(r)})
+		t.emit(move{op: opSpill, form: formAcc, dst: r})
 	}
 }
 
 func (t *threader) load(r Reg) {
 	if !t.holds(r) {
-		x, scalar := t.operand(r)
-		t.emit(opLoad, formVec+scalar, step{x: x})
+		t.emit(move{op: opLoad, form: t.with(formVec, r), x: r})
 		t.held = [2]Reg{r}
 	}
 }
 
 func (t *threader) holds(r Reg) bool { return t.held[0] == r || t.held[1] == r }
 
-// operand returns r's offset, and what to add to a form for a vector to get the form for r.
-func (t *threader) operand(r Reg) (uint32, form) {
-	if r.Class == Scalar {
-		return t.word(r), formScalar - formVec
+// with returns f, a form that reads a vector, or the one that follows it if r is a scalar.
+func (t *threader) with(f form, r Reg) form {
+	if t.read(r).Class == Scalar {
+		return f + 1
 	}
-	return t.read(r), 0
+	return f
 }
 
-func (t *threader) read(r Reg) uint32 {
+func (t *threader) read(r Reg) Reg {
 	if r.Class == Temp {
 		t.inMemory[r.Index] = true
 	}
-	t.needSpread(r)
-	return t.vector(r)
+	return r
 }
 
-func (t *threader) vector(r Reg) uint32 { return uint32(t.vectorIndex(r)) * 8 }
-func (t *threader) word(r Reg) uint32   { return uint32(t.wordIndex(r)) * 8 }
-
-func (t *threader) find(op Op, f form) int {
-	return slices.IndexFunc(t.handlers, func(h handler) bool { return h.op == uint32(op) && h.form == uint32(f) })
-}
-
-func (t *threader) has(op Op, f form) bool { return t.find(op, f) >= 0 }
-
-func (t *threader) emit(op Op, f form, s step) {
-	s.handler, s.index, s.source = t.handlers[t.find(op, f)].address, int32(len(t.steps)), int32(t.source)
-	t.steps = append(t.steps, s)
+func (t *threader) emit(mv move) {
+	mv.source = t.source
+	t.moves = append(t.moves, mv)
 }

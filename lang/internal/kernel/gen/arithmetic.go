@@ -8,11 +8,10 @@ import (
 )
 
 // binary is an op on the accumulator. Its code sets {d} from {x} and {y}, and may use Y10 and up.
-// Only {y} may be in memory, and only when the code names it first.
 type binary struct {
 	op, code string
-	ordered  bool // it needs forms with the accumulator second
-	hot      bool // it gets forms that load the accumulator too
+	ordered  bool // its operands cannot change places
+	hot      bool // it gets forms that load the accumulator, and that store it
 }
 
 func (a *assembler) arithmetic() {
@@ -34,21 +33,66 @@ func (a *assembler) arithmetic() {
 		{op: "BitShl", code: "VPSLLVQ {y}, {x}, {d}", ordered: true},
 		{op: "BitShr", code: "VPSRLVQ {y}, {x}, {d}", ordered: true},
 	} {
-		for _, form := range []string{"Vec", "Scalar"} {
-			a.binary(b, form)
+		for _, form := range b.forms() {
+			a.producer(b.op, form, b.hot, func() {
+				x, y := a.operands(form)
+				if form == "VecScalar" && !b.ordered {
+					x, y = y, x
+				}
+				for i := range vectors {
+					a.apply(b.code, x(i), y(i), acc(i))
+				}
+			})
 		}
 	}
-	a.unary("MulFloat", "AccAcc", "VMULPD {x}, {x}, {x}")
-	for _, form := range []string{"Vec", "Scalar"} {
-		a.handler("opMulAdd", "Vec"+form)
-		y := a.second(form)
-		a.address("x", "AX")
-		for i := range vectors {
-			a.line("VMOVUPD %s, Y9; VMULPD %s, Y9, Y9; VADDPD Y9, %[3]s, %[3]s", at("AX", i), y(i), acc(i))
-		}
-		a.next()
-	}
+	a.products()
 	a.unaries()
+}
+
+func (b binary) forms() []string {
+	forms := []string{"AccVec", "AccScalar"}
+	if b.ordered {
+		forms = append(forms, "VecAcc", "ScalarAcc")
+	}
+	if b.hot {
+		forms = append(forms, "VecVec", "VecScalar")
+	}
+	if b.hot && b.ordered {
+		forms = append(forms, "ScalarVec")
+	}
+	if b.op == "MulFloat" {
+		forms = append(forms, "AccAcc")
+	}
+	return forms
+}
+
+// products writes the handlers that multiply and then add, and round twice.
+func (a *assembler) products() {
+	product := func(form string) func(i int, d string) {
+		x, y := a.operands(form)
+		if form == "VecScalar" {
+			x, y = y, x
+		}
+		return func(i int, d string) { a.apply("VMULPD {y}, {x}, {d}", x(i), y(i), d) }
+	}
+	for _, form := range []string{"VecVec", "VecScalar"} {
+		a.producer("opAddProduct", form, true, func() {
+			multiply := product(form)
+			for i := range vectors {
+				multiply(i, "Y9")
+				a.line("VADDPD Y9, %[1]s, %[1]s", acc(i))
+			}
+		})
+	}
+	for _, form := range []string{"AccVec", "AccScalar", "VecVec", "VecScalar"} {
+		a.producer("opMulAdd", form, true, func() {
+			multiply, z := product(form), a.vector("z", "DX")
+			for i := range vectors {
+				multiply(i, acc(i))
+				a.line("VADDPD %s, %[2]s, %[2]s", z(i), acc(i))
+			}
+		})
+	}
 }
 
 // multiply gives the low word of x*y, given the high half of y. It uses Y12 and Y13.
@@ -57,46 +101,22 @@ func multiply(x, y, yHigh, d string) string {
 		"VPSLLQ $32, Y12, Y12; VPMULUDQ %[2]s, %[1]s, %[4]s; VPADDQ Y12, %[4]s, %[4]s", x, y, yHigh, d)
 }
 
-// apply writes code for one vector, first loading into Y9 an operand that may not be in memory.
+// apply writes code for one vector. An operand may stay in memory only if it is read once, as an
+// instruction's first. Any other is loaded into Y9.
 func (a *assembler) apply(code, x, y, d string) {
 	load := ""
-	if x[0] != 'Y' {
-		load, x = "VMOVUPD "+x+", Y9; ", "Y9"
-	} else if y[0] != 'Y' && !strings.HasPrefix(strings.Fields(code)[1], "{y}") {
-		load, y = "VMOVUPD "+y+", Y9; ", "Y9"
+	for name, operand := range map[string]*string{"{x}": &x, "{y}": &y} {
+		stays := strings.Count(code, name) == 1 && !strings.Contains(code, "}, "+name)
+		if (*operand)[0] != 'Y' && !stays {
+			load, *operand = "VMOVUPD "+*operand+", Y9; ", "Y9"
+		}
 	}
 	a.line("%s%s", load, strings.NewReplacer("{x}", x, "{y}", y, "{d}", d).Replace(code))
 }
 
-func (a *assembler) binary(b binary, form string) {
-	a.handler(b.op, "Acc"+form)
-	y := a.second(form)
-	for i := range vectors {
-		a.apply(b.code, acc(i), y(i), acc(i))
-	}
-	a.next()
-	if b.ordered {
-		a.handler(b.op, form+"Acc")
-		y = a.second(form)
-		for i := range vectors {
-			a.apply(b.code, y(i), acc(i), acc(i))
-		}
-		a.next()
-	}
-	if b.hot {
-		a.handler(b.op, "Vec"+form)
-		y = a.second(form)
-		a.address("x", "AX")
-		for i := range vectors {
-			a.apply(b.code, at("AX", i), y(i), acc(i))
-		}
-		a.next()
-	}
-}
-
 // unary writes a handler that changes {x} in place. The constants are loaded into Y8 and up.
-func (a *assembler) unary(op, form, code string, constants ...string) {
-	a.handler(op, form)
+func (a *assembler) unary(op, code string, constants ...string) {
+	a.handler(op, "Acc")
 	for i, c := range constants {
 		a.line("VMOVUPD %s, Y%d", c, 8+i)
 	}
@@ -115,67 +135,21 @@ const (
 )
 
 func (a *assembler) unaries() {
-	a.unary("Sqrt", "Acc", "VSQRTPD {x}, {x}")
-	a.unary("Floor", "Acc", "VROUNDPD "+toFloor+", {x}, {x}")
-	a.unary("Ceil", "Acc", "VROUNDPD "+toCeil+", {x}, {x}")
-	a.unary("Round", "Acc", "VANDPD Y8, {x}, Y12; VORPD Y9, Y12, Y12; VADDPD Y12, {x}, {x}; VROUNDPD "+toZero+", {x}, {x}",
+	a.unary("Sqrt", "VSQRTPD {x}, {x}")
+	a.unary("Floor", "VROUNDPD "+toFloor+", {x}, {x}")
+	a.unary("Ceil", "VROUNDPD "+toCeil+", {x}, {x}")
+	a.unary("Round", "VANDPD Y8, {x}, Y12; VORPD Y9, Y12, Y12; VADDPD Y12, {x}, {x}; VROUNDPD "+toZero+", {x}, {x}",
 		a.bits(signBit), a.float(num.BelowHalf))
 
 	// Each half goes into the mantissa of a power of two. Taking the powers away is exact, so
 	// only the last sum rounds.
-	a.unary("IntToFloat", "Acc",
+	a.unary("IntToFloat",
 		"VPSRLQ $32, {x}, Y12; VPXOR Y9, Y12, Y12; VPBLENDD $0xaa, Y8, {x}, {x}; VSUBPD Y10, Y12, Y12; VADDPD Y12, {x}, {x}",
 		a.float(0x1p52), a.float(0x1p84+0x1p63), a.float(0x1p84+0x1p63+0x1p52))
 
 	const first, second = 0xbf58476d1ce4e5b9, 0x94d049bb133111eb
 	fold := func(shift int) string { return fmt.Sprintf("VPSRLQ $%d, {x}, Y12; VPXOR Y12, {x}, {x}", shift) }
-	a.unary("Mix", "Acc",
+	a.unary("Mix",
 		strings.Join([]string{fold(30), multiply("{x}", "Y8", "Y9", "{x}"), fold(27), multiply("{x}", "Y10", "Y11", "{x}"), fold(31)}, "; "),
 		a.bits(first), a.bits(first>>32), a.bits(second), a.bits(second>>32))
-}
-
-// comparison sets {d} to all ones where it holds, or where it does not if it is inverted.
-type comparison struct {
-	op, code string
-	inverted bool
-}
-
-func (a *assembler) comparisons() {
-	const equal, greater, less = "VPCMPEQQ {y}, {x}, {d}", "VPCMPGTQ {y}, {x}, {d}", "VPCMPGTQ {x}, {y}, {d}"
-	float := func(predicate int) string { return fmt.Sprintf("VCMPPD $%d, {y}, {x}, {d}", predicate) }
-	for _, c := range []comparison{
-		{"EqWord", equal, false}, {"NeWord", equal, true},
-		{"LtInt", less, false}, {"GeInt", less, true}, {"GtInt", greater, false}, {"LeInt", greater, true},
-		{"EqFloat", float(0x00), false}, {"NeFloat", float(0x04), false},
-		{"LtFloat", float(0x11), false}, {"LeFloat", float(0x12), false},
-		{"GtFloat", float(0x1e), false}, {"GeFloat", float(0x1d), false},
-	} {
-		for _, form := range []string{"Vec", "Scalar"} {
-			a.handler(c.op, "Acc"+form)
-			a.compare(c, a.second(form))
-		}
-		a.handler(c.op, "VecScalar")
-		a.loadAcc()
-		a.compare(c, a.second("Scalar"))
-	}
-}
-
-// compare packs the 32 results into bytes, puts those in order, and takes their signs.
-func (a *assembler) compare(c comparison, y func(int) string) {
-	for i := 0; i < vectors; i += 2 {
-		a.apply(c.code, acc(i), y(i), "Y14")
-		a.apply(c.code, acc(i+1), y(i+1), "Y15")
-		a.line("VSHUFPS $0x88, Y15, Y14, Y%d", 10+i/2)
-	}
-	const low, high = 0x0b0a030209080100, 0x0f0e07060d0c0504
-	a.line("VPACKSSDW Y11, Y10, Y10; VPACKSSDW Y13, Y12, Y12; VPACKSSWB Y12, Y10, Y10")
-	a.line("VPERMQ $0xd8, Y10, Y10; VPSHUFB %s, Y10, Y10; VPMOVMSKB Y10, CX", a.lanes([4]uint64{low, high, low, high}))
-	a.word("mask", "AX")
-	if c.inverted {
-		a.line("ANDNL AX, CX, AX")
-	} else {
-		a.line("ANDL CX, AX")
-	}
-	a.setWord("AX")
-	a.next()
 }

@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 func (a *assembler) folds() {
 	a.handler("FoldAddInt", "Scalar")
 	a.foldStart()
@@ -17,16 +19,16 @@ func (a *assembler) folds() {
 
 	a.sumInOrder()
 
-	a.extreme("FoldMinInt", "VPCMPGTQ Y9, Y8, Y9")
-	a.extreme("FoldMaxInt", "VPCMPGTQ Y8, Y9, Y9")
-	a.extreme("FoldMinFloat", "VCMPPD $0x11, Y8, Y9, Y9")
-	a.extreme("FoldMaxFloat", "VCMPPD $0x1e, Y8, Y9, Y9")
+	a.extreme("FoldMinInt", "VPCMPGTQ {y}, {x}, {d}")
+	a.extreme("FoldMaxInt", "VPCMPGTQ {x}, {y}, {d}")
+	a.extreme("FoldMinFloat", "VCMPPD $0x1e, {y}, {x}, {d}")
+	a.extreme("FoldMaxFloat", "VCMPPD $0x11, {y}, {x}, {d}")
 }
 
 // foldStart puts the lanes to fold in AX and the address of the total in DX.
 func (a *assembler) foldStart() {
 	a.word("mask", "AX")
-	a.line("ANDL R10, AX; MOVL step_dst(SI), DX; ADDQ R9, DX")
+	a.line("ANDL R10, AX; MOVQ step_dst(SI), DX")
 }
 
 // sumInOrder adds one lane at a time, so that the total is rounded as a scalar loop rounds it.
@@ -47,17 +49,29 @@ func (a *assembler) sumInOrder() {
 	a.line("VADDSD (CX)(BX*8), X8, X8; BLSRL AX, AX; JMP some")
 }
 
-// extreme yields only when some lane, in Y9, beats the total so far, in Y8. Few blocks have one.
+// extreme yields only when some lane {y} beats the total so far, {x}. Few blocks have one.
 func (a *assembler) extreme(op, beats string) {
+	test := func(i int) { a.apply(beats, "Y8", fmt.Sprintf("%d(CX)", 32*i), "Y11") }
+	verdict := func() {
+		a.line("VTESTPD Y10, Y10; JNZ beaten")
+		a.next()
+	}
 	a.handler(op, "Plain")
 	a.foldStart()
 	a.address("x", "CX")
 	a.line("VBROADCASTSD (DX), Y8; VPXOR Y10, Y10, Y10")
+	a.line("CMPL AX, $-1; JNE some")
+	for i := range vectors {
+		test(i)
+		a.line("VPOR Y11, Y10, Y10")
+	}
+	verdict()
+	a.label("some")
 	a.eachLaneMask(func(i int) {
-		a.line("VMOVUPD %s, Y9; %s; VPAND Y14, Y9, Y9; VPOR Y9, Y10, Y10", at("CX", i), beats)
+		test(i)
+		a.line("VPAND Y14, Y11, Y11; VPOR Y11, Y10, Y10")
 	})
-	a.line("VTESTPD Y10, Y10; JNZ beaten")
-	a.next()
+	verdict()
 	a.label("beaten")
 	a.line("JMP %s", yield)
 }

@@ -2,14 +2,17 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheCommittedAssemblyIsUpToDate(t *testing.T) {
-	committed, err := os.ReadFile("../avx2_amd64.s")
-	require.NoError(t, err)
-	require.True(t, strings.ReplaceAll(string(committed), "\r\n", "\n") == generate(), "run go generate in lang/internal/kernel")
+func TestTheCommittedFilesAreUpToDate(t *testing.T) {
+	for name, text := range files() {
+		committed, err := os.ReadFile(filepath.Join("..", name))
+		require.NoError(t, err)
+		require.True(t, strings.ReplaceAll(string(committed), "\r\n", "\n") == text, "%s is stale: run go generate", name)
+	}
 }

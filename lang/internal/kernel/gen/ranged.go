@@ -43,7 +43,7 @@ func (a *assembler) inRange(op string, body func()) {
 	a.handler(op, "Plain")
 	a.address("x", "AX")
 	a.address("y", "CX")
-	a.address("dst", "DX")
+	a.line("MOVQ step_dst(SI), DX; ADDQ R8, DX")
 	a.word("mask", "R11")
 	a.line("XORL BX, BX")
 	a.label("vector")

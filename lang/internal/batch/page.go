@@ -1,0 +1,157 @@
+package batch
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
+)
+
+type pageColumn = *[core.PageSize]uint64
+
+// prefetchedColumns is how many columns of pages a loop must touch to outgrow a second-level cache.
+const prefetchedColumns = 256
+
+// What an instruction costs for one block, as a number of words copied.
+const (
+	vectorisedCost = 6
+	portableCost   = 40
+)
+
+// packer copies the few matching lanes of a page side by side, so that they fill whole blocks.
+type packer struct {
+	lanes   []uint16 // where each came from; empty while the page is used in place
+	buffers []pageColumn
+	sources []pageColumn
+	absent  pageColumn // stands in for the columns of a page that does not exist
+}
+
+// seedsOfLanes holds what each lane adds to its page's seed. It never changes.
+var seedsOfLanes = sync.OnceValue(func() pageColumn {
+	seeds := new([core.PageSize]uint64)
+	for lane := range seeds {
+		seeds[lane] = uint64(lane) * core.Gamma
+	}
+	return seeds
+})
+
+// runKernel runs count lanes of the page, and returns the one that bailed, or -1.
+func (r *runner) runKernel(lanes *core.Bits, count int) (halted int) {
+	m := r.machine
+	r.pointAtPage()
+	if !r.isSparse(lanes, count) {
+		for i := 0; r.nextPage >= 0 && i < len(r.columns); i++ {
+			m.Ahead = append(m.Ahead, r.column(r.columns[i], r.nextPage))
+		}
+		halted, m.Ahead = m.Run(lanes), m.Ahead[:0]
+		return halted
+	}
+	packed := r.pack(lanes)
+	if halted = m.Run(&packed); halted >= 0 {
+		halted = r.laneOf(halted)
+	}
+	r.unpack()
+	return halted
+}
+
+func (r *runner) column(c columnInput, page int) pageColumn {
+	if c.component < 0 {
+		return seedsOfLanes()
+	}
+	if p := r.stores[c.component].Page(page); p != nil {
+		return p.Column(c.word)
+	}
+	if r.absent == nil {
+		r.absent = new([core.PageSize]uint64)
+	}
+	return r.absent
+}
+
+func (r *runner) pointAtPage() {
+	m := r.machine
+	for i, c := range r.columns {
+		m.Columns[i] = r.column(c, r.page)
+	}
+	for i, c := range r.sets {
+		m.Sets[i] = core.Bits{}
+		if page := r.stores[c].Page(r.page); page != nil {
+			m.Sets[i] = page.Bits
+		}
+	}
+	if r.seed >= 0 {
+		m.Scalars[r.seed] = r.run.Seed + uint64(r.page<<core.PageShift)*core.Gamma
+		m.Start()
+	}
+}
+
+// isSparse reports whether packing would save more than it costs.
+func (r *runner) isSparse(lanes *core.Bits, count int) bool {
+	if count == core.PageSize {
+		return false
+	}
+	blocks, cost := uint64(0), portableCost
+	for _, word := range lanes {
+		blocks += num.Bool(word != 0)
+	}
+	if r.code.Vectorised() {
+		cost = vectorisedCost
+		for _, word := range lanes {
+			blocks += num.Bool(uint32(word) != 0 && word>>32 != 0)
+		}
+	}
+	saved := int(blocks) - (count+r.code.Width()-1)/r.code.Width()
+	return saved*cost*len(r.code.Code) > count*(r.moves+2)
+}
+
+// laneOf returns the lane of the page that one of the machine's stands for.
+func (p *packer) laneOf(lane int) int {
+	if len(p.lanes) == 0 {
+		return lane
+	}
+	return int(p.lanes[lane])
+}
+
+// pack points the machine at copies of the lanes, and returns where those are.
+func (r *runner) pack(lanes *core.Bits) (packed core.Bits) {
+	m, list := r.machine, r.lanes
+	for i, word := range lanes {
+		for ; word != 0; word &= word - 1 {
+			list = append(list, uint16(64*i+bits.TrailingZeros64(word)))
+		}
+	}
+	r.lanes, r.sources = list, append(r.sources[:0], m.Columns...)
+	for i, from := range r.sources {
+		if i == len(r.buffers) {
+			r.buffers = append(r.buffers, new([core.PageSize]uint64))
+		}
+		m.Columns[i] = r.buffers[i]
+		to := m.Columns[i][:len(list)]
+		for k, lane := range list {
+			to[k] = from[lane%core.PageSize]
+		}
+	}
+	for i, set := range m.Sets {
+		m.Sets[i] = core.Bits{}
+		for k, lane := range list {
+			m.Sets[i][k/64] |= num.Bool(set.Has(int(lane))) << (k % 64)
+		}
+	}
+	for i := range packed {
+		packed[i] = 1<<max(len(list)-64*i, 0) - 1
+	}
+	return packed
+}
+
+func (r *runner) unpack() {
+	list := r.lanes
+	for i, c := range r.columns {
+		if c.written {
+			from, to := r.buffers[i][:len(list)], r.sources[i]
+			for k, lane := range list {
+				to[lane%core.PageSize] = from[k]
+			}
+		}
+	}
+	r.lanes = list[:0]
+}
