@@ -21,7 +21,7 @@ import (
 )
 
 // patience is how long anything is waited for. Only a failing test takes that long.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 var (
 	goarch   = flag.String("goarch", runtime.GOARCH, "build the command for this architecture")

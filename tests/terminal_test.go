@@ -98,6 +98,14 @@ func TestREPLReadsFormsAcrossLinesAndRemembersThemWhole(t *testing.T) {
 	s.ends(0)
 }
 
+func TestREPLTakesKeysTypedBeforeItsPrompt(t *testing.T) {
+	t.Parallel()
+	s := newFolder(t).onTerminal(80, 24)
+	s.press("(* 6\n7)\n" + ctrlD)
+	s.expect("42")
+	s.ends(0)
+}
+
 func TestREPLCtrlC(t *testing.T) {
 	t.Parallel()
 	s := newFolder(t).repl()

@@ -11,6 +11,7 @@ import (
 // Keys that several readers of the Keyboard treat alike.
 const (
 	CtrlC  = 3
+	CtrlD  = 4
 	CtrlZ  = 26
 	Escape = 27
 )
@@ -23,6 +24,7 @@ type Keyboard struct {
 	chunks  chan []byte // closed at the end of input
 	reading bool
 	cooked  *term.State // not nil in raw mode
+	early   int         // how many of the next bytes were typed before raw mode
 }
 
 func newKeyboard(file *os.File) *Keyboard {
@@ -40,7 +42,12 @@ func (k *Keyboard) Read(ctx context.Context) ([]byte, error) {
 		if !ok {
 			return nil, io.EOF
 		}
-		k.reading = false
+		for i, b := range chunk[:min(k.early, len(chunk))] {
+			if b == 0 {
+				chunk[i] = CtrlD
+			}
+		}
+		k.reading, k.early = false, max(0, k.early-len(chunk))
 		return chunk, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -61,6 +68,7 @@ func (k *Keyboard) readChunk() {
 func (k *Keyboard) Raw() (err error) {
 	if k.cooked == nil {
 		k.cooked, err = term.MakeRaw(int(k.file.Fd()))
+		k.early = typedAhead(k.file)
 	}
 	return err
 }

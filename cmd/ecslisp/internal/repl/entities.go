@@ -97,5 +97,5 @@ func (e *editor) askForMore(ctx context.Context, question string) bool {
 	e.write("-- " + question + " --")
 	defer e.write(eraseLine)
 	key, err := e.keys.next(ctx)
-	return err == nil && key != 'q' && key != 'Q' && key != console.CtrlC && key != console.Escape && key != ctrlD
+	return err == nil && key != 'q' && key != 'Q' && key != console.CtrlC && key != console.Escape && key != console.CtrlD
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	ctrlA, ctrlD, ctrlE = 1, 4, 5
+	ctrlA, ctrlE = 1, 5
 
 	// Readline treats a tab, a line end and the Delete key as orders. Where they are to be text,
 	// or a different order, it is given these instead. Unicode sets them aside for such use.
