@@ -215,7 +215,7 @@ func (x *index) blame(d *diag.Diagnostic, f *ir.Func) {
 	var stack []diag.Call
 	for at := d.Span; f != nil && len(stack) < deepest; {
 		stack = append(stack, callIn(f, at))
-		if at.InUserCode() && !(at.Generated && f.Span.Generated) {
+		if at.InUserCode() && (!at.Generated || !f.Span.Generated) {
 			break
 		}
 		f, at = x.funcs[f.ID].caller, x.funcs[f.ID].calledAt
