@@ -153,6 +153,9 @@ func (w *valueWriter) definition() string {
 		params, s.turns = params+"left : int", 3
 	}
 	body, last := w.statement(s), w.value(s, f.result)
+	if w.oneIn(3) {
+		last = read(f.result, w.path(s, f.result, false)) // it is a getter
+	}
 	if f.counts {
 		last = fmt.Sprintf("(if (= left 0) %s (%s %s (dec left)))", last, f.name, w.arguments(s, f, "given"))
 	}

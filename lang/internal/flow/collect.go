@@ -128,9 +128,9 @@ func (c *collector) after(e ir.Expr) {
 			c.s.add(step{at: e.At, to: c.scopeOf(c.f), link: calls, args: e.Args})
 		}
 	case *ir.Lambda:
-		c.value(e.Func, e.At)
+		c.name(e.Func, e.At)
 	case *ir.Erase:
-		c.value(e.Func, e.At)
+		c.name(e.Func, e.At)
 	case *ir.Intrinsic:
 		c.intrinsic(e)
 	}
@@ -161,13 +161,6 @@ func (c *collector) global(e *ir.GlobalRef) {
 		for _, target := range c.callees(e) {
 			c.name(target.fn, e.At)
 		}
-	}
-}
-
-func (c *collector) value(f *ir.Func, at diag.Span) {
-	if f != nil {
-		c.valueFunc = append(c.valueFunc, f)
-		c.name(f, at)
 	}
 }
 

@@ -119,11 +119,10 @@ type graph struct {
 	scopes []scope  // of the functions, by ID
 	inner  []*scope // the rest
 	// sites holds the scopes of the calls that involve function values.
-	sites     map[ir.Expr]*scope
-	loops     []*scope
-	systems   []*scope
-	handMade  []handMadeSystem
-	valueFunc []*ir.Func // the functions that are used as values
+	sites    map[ir.Expr]*scope
+	loops    []*scope
+	systems  []*scope
+	handMade []handMadeSystem
 
 	known   map[scopedFact]bool
 	pending []pendingFact

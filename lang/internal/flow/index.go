@@ -16,7 +16,9 @@ type index struct {
 	// results holds the values that Exits give to each label.
 	results map[*ir.Label][]ir.Expr
 	// pinned holds the locals that a closure reaches through an ^inout name.
-	pinned  map[*ir.Var]bool
+	pinned map[*ir.Var]bool
+	// altered holds the variables whose collections some form changes or replaces.
+	altered map[*ir.Var]bool
 	funcs   []funcInfo // by ID
 	definer []*ir.Func // of each global, by ID
 }
@@ -37,6 +39,7 @@ type binding struct {
 type funcInfo struct {
 	caps, functions, collections, mutable bool // it handles values or bindings of that sort
 
+	isValue  bool // some form makes a value of it
 	step     *ir.Step
 	caller   *ir.Func // the first function found to call or name it
 	calledAt diag.Span
@@ -49,6 +52,7 @@ func newIndex(p *ir.Program) *index {
 		origins:  newOrigins(),
 		bindings: make(map[*ir.Var]binding, 2*len(p.Funcs)),
 		results:  map[*ir.Label][]ir.Expr{},
+		altered:  map[*ir.Var]bool{},
 		pinned:   map[*ir.Var]bool{},
 		funcs:    make([]funcInfo, len(p.Funcs)),
 		definer:  make([]*ir.Func, len(p.Globals)),
@@ -149,9 +153,15 @@ func (s *indexer) expr(e ir.Expr) {
 	case *ir.Call:
 		s.call(e)
 	case *ir.Erase:
-		s.reach(e.Func, e.At)
+		s.value(e.Func, e.At)
 	case *ir.Lambda:
 		s.lambda(e)
+	case *ir.Assign:
+		s.write(e.Place)
+	case *ir.Update:
+		s.write(e.Place)
+	case *ir.Alias:
+		s.write(e.Place)
 	}
 	ir.Children(e, s.visit)
 }
@@ -190,8 +200,35 @@ func (s *indexer) call(e *ir.Call) {
 	}
 }
 
+// write notes the variable whose collections a place is, holds or lies in.
+func (s *indexer) write(e ir.Expr) {
+	touches := s.slots(e.Type()) > 0
+	for {
+		switch part := e.(type) {
+		case *ir.Field:
+			e = part.X
+		case *ir.Convert:
+			e = part.X
+		case *ir.Index:
+			e, touches = part.X, true
+		default:
+			if v := localOf(e); v != nil && touches {
+				s.altered[v] = true
+			}
+			return
+		}
+	}
+}
+
+func (s *indexer) value(f *ir.Func, at diag.Span) {
+	if f != nil {
+		s.funcs[f.ID].isValue = true
+		s.reach(f, at)
+	}
+}
+
 func (s *indexer) lambda(e *ir.Lambda) {
-	s.reach(e.Func, e.At)
+	s.value(e.Func, e.At)
 	for _, v := range e.Captures {
 		s.note(v.Type)
 		if v.Mode == ir.Inout {
@@ -201,12 +238,17 @@ func (s *indexer) lambda(e *ir.Lambda) {
 }
 
 func (s *indexer) reach(f *ir.Func, at diag.Span) {
-	if f == nil || f == s.f {
+	if f == s.f {
 		return
 	}
 	if info := &s.funcs[f.ID]; info.caller == nil || info.caller.Probe {
 		info.caller, info.calledAt = s.f, at
 	}
+}
+
+// mustOwn reports whether v needs collections of its own. A ^mut binding that leaves them alone may borrow.
+func (x *index) mustOwn(v *ir.Var) bool {
+	return v.Mode == ir.Mut && (v.Boxed || x.altered[v] || x.pinned[v])
 }
 
 // blame moves d, which lies in f, out to the user's call when the user did not write f.

@@ -39,9 +39,11 @@ func (g *graph) publish() {
 
 func (p *publisher) surveyValues() {
 	var all scope
-	for _, f := range p.valueFunc {
-		all.steps = append(all.steps, step{to: p.scopeOf(f)})
-		all.effects |= p.scopeOf(f).effects
+	for _, f := range p.Funcs {
+		if p.funcs[f.ID].isValue {
+			all.steps = append(all.steps, step{to: p.scopeOf(f)})
+			all.effects |= p.scopeOf(f).effects
+		}
 	}
 	all.needs = new(closer).union([]*scope{&all})
 	p.anyCallee = p.convert(&all)

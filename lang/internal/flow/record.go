@@ -29,7 +29,10 @@ func (s *sharer) record(f *ir.Func) []instant {
 }
 
 func (s *sharer) result(e *ir.Expr) {
-	if loans := s.value(e); s.carries(s.f.Result) {
+	switch loans, getter := s.value(e), s.lenders[s.f]; {
+	case getter != nil:
+		s.lend(getter, loans)
+	case s.carries(s.f.Result):
 		s.keep(loans, nil)
 	}
 }
@@ -146,8 +149,7 @@ func (s *sharer) form(site *ir.Expr) []loan {
 	case *ir.Intrinsic:
 		return s.intrinsic(site, e)
 	case *ir.Call, *ir.CallValue, *ir.MakeStruct, *ir.MakeVec, *ir.MakeMap, *ir.Equal, *ir.Assign, *ir.Update:
-		s.operation(e)
-		return nil
+		return s.operation(site)
 	default:
 		return s.control(e)
 	}

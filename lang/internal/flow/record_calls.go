@@ -119,10 +119,10 @@ func (s *sharer) change(w *write) {
 	}
 }
 
-func (s *sharer) operation(e ir.Expr) {
+func (s *sharer) operation(site *ir.Expr) []loan {
 	var in invocation
 	var callee *scope
-	switch e := e.(type) {
+	switch e := (*site).(type) {
 	case *ir.Call:
 		callee = s.call(&in, e)
 	case *ir.CallValue:
@@ -141,6 +141,7 @@ func (s *sharer) operation(e ir.Expr) {
 		ir.Children(e, func(part *ir.Expr) { s.pass(&in, part, kept, replaces) })
 	}
 	s.perform(&in, callee)
+	return s.lentBy(site, &in)
 }
 
 // rely records that a call is made on the present terms of f.
@@ -157,9 +158,25 @@ func (s *sharer) call(in *invocation, e *ir.Call) *scope {
 		case s.sheltered[v], e.Func.Host != ir.HostNone && !isFunction(v.Type):
 			how = glanced
 		}
-		s.pass(in, &e.Args[i], how, deep)
+		s.argument(in, &e.Args[i], how)
 	}
 	return s.scopeOfCall(e)
+}
+
+// argument passes one operand of a direct call. A struct that is built only to be lent keeps none of its fields.
+func (s *sharer) argument(in *invocation, site *ir.Expr, how passing) {
+	built, ok := (*site).(*ir.MakeStruct)
+	if !ok || how == kept {
+		s.pass(in, site, how, deep)
+		return
+	}
+	for i := range built.Fields {
+		if isFunction(built.Fields[i].Type()) {
+			s.pass(in, &built.Fields[i], kept, deep)
+		} else {
+			s.argument(in, &built.Fields[i], how)
+		}
+	}
 }
 
 // callValue lends every argument, and tells the callee which of them it may take over.

@@ -104,7 +104,7 @@ func (s *sharer) let(b *ir.Binding) {
 	}
 	loans := s.value(&b.Value)
 	switch {
-	case b.Var.Mode == ir.Mut:
+	case s.mustOwn(b.Var), b.Var.Mode == ir.Mut && s.slots(b.Var.Type) == 0:
 		s.own(b.Var, loans)
 	case s.slots(b.Var.Type) > 0 || len(loans) > 0:
 		takes, possible := s.tryClaims(loans, nil)
@@ -135,7 +135,7 @@ func (s *sharer) turns(t *target, body *ir.Expr, begin func()) {
 func (s *sharer) element(v *ir.Var, l loan) {
 	switch {
 	case v == nil || v.Mode == ir.Inout || s.slots(v.Type) == 0:
-	case v.Mode == ir.Mut:
+	case s.mustOwn(v):
 		s.own(v, []loan{{mark: l.mark}})
 	default:
 		s.borrow(s.declare(v), []loan{l})
@@ -185,7 +185,7 @@ func (s *sharer) loop(e *ir.Loop) []loan {
 	for i := range e.Bindings {
 		v, loans := e.Bindings[i].Var, s.value(&e.Bindings[i].Value)
 		vars[i] = v
-		if v.Mode == ir.Mut || s.owning[v] || s.slots(v.Type) == 0 {
+		if s.mustOwn(v) || s.owning[v] || s.slots(v.Type) == 0 {
 			s.own(v, loans)
 		} else if h := s.declare(v); h != nil {
 			s.borrow(h, loans)

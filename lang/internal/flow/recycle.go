@@ -46,7 +46,7 @@ func (x *index) sameWorld(a, b ir.Expr) bool {
 // can reach, such as a global. It may if nothing can look at the place before the result replaces it.
 func (s *sharer) recycle(e *ir.Assign) bool {
 	call, taken := s.recycled(e)
-	if taken < 0 || !call.Func.Params[taken].Owns || slices.ContainsFunc(call.Args, isAlias) {
+	if taken < 0 || !call.Func.Params[taken].Owns || s.lenders[call.Func] != nil || slices.ContainsFunc(call.Args, isAlias) {
 		return false
 	}
 	p := s.placeOf(e.Place)

@@ -20,6 +20,7 @@ type sharer struct {
 	// sheltered holds the parameters that are dead before their function writes anything outside itself.
 	sheltered map[*ir.Var]bool
 	owning    map[*ir.Var]bool // the bindings of loops that own their values
+	lenders   map[*ir.Func]*lending
 
 	f       *ir.Func
 	holders map[*ir.Var]*holder
@@ -53,10 +54,11 @@ func insertShares(g *graph, closures *escapeGraph) {
 	s := &sharer{
 		graph: g, closures: closures, state: make([]sharing, len(g.Funcs)),
 		sheltered: map[*ir.Var]bool{}, owning: map[*ir.Var]bool{}, marked: map[mark]bool{},
+		lenders: map[*ir.Func]*lending{},
 	}
 	for _, f := range g.Funcs {
 		for _, v := range f.Params {
-			v.Owns = v.Mode == ir.Mut && g.slots(v.Type) > 0
+			v.Owns = g.mustOwn(v) && g.slots(v.Type) > 0
 		}
 	}
 	for _, f := range g.order {
@@ -68,6 +70,9 @@ func insertShares(g *graph, closures *escapeGraph) {
 }
 
 func (s *sharer) function(f *ir.Func) {
+	if s.mayLend(f) {
+		s.lenders[f] = &lending{}
+	}
 	ends := s.record(f)
 	for attempt := 1; attempt < mostAttempts && s.adapt(ends); attempt++ {
 		ends = s.record(f)
@@ -98,7 +103,7 @@ func (s *sharer) adapt(ends []instant) (changed bool) {
 		case !h.adaptable || len(h.kept) == 0:
 		case s.bindings[h.v].param < 0:
 			s.owning[h.v], changed = true, true
-		case s.state[s.f.ID] == relied || s.f.Extern || s.exhausted():
+		case s.state[s.f.ID] == relied || s.f.Extern || s.lenders[s.f] != nil || s.exhausted():
 		case h.refilled || s.alwaysKept(h, slices.Concat(ends, h.replaced)):
 			h.v.Owns, changed = true, true
 		}

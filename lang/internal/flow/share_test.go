@@ -72,6 +72,11 @@ func TestNothingIsSharedWhenNoCopyIsKept(t *testing.T) {
 		"with":                             `(defn add [p : Pair] (with p [a (grow p.a)])) (let [^mut p (Pair)] (dotimes [_ 9] (set! p (add p))))`,
 		"a global that is recycled":        `(dotimes [i 9] (set! global (conj global (len global))))`,
 		"a component that is recycled":     `(each world [^mut b : Bag] (set! b.items (grow b.items)))`,
+		"a getter": `(defn log [w] (.log (resource w Grid))) (defn row [g : Grid y] (if (< y 0) [] (get g.rows y)))
+			(push! (.log (resource world Grid)) (+ (len (log world)) (len (row (resource world Grid) 0))))`,
+		"a ^mut copy whose collections are left alone": `(defn f [^mut g : Grid] (inc! g.n) (println g))
+			(let [^mut g (resource world Grid)] (inc! g.n) (f g) (f g))`,
+		"a struct that is only lent":       `(defn f [p : Pair] (len p.a)) (f (Pair global global))`,
 		"a swap":                           `(let [^mut a [1] ^mut b [2]] (dotimes [_ 9] (push! a 1) (let [old a] (set! a b) (set! b old))))`,
 		"a loop's accumulator":             `(println (loop [acc [0] i 0] (if (< i 9) (recur (conj acc i) (inc i)) acc)))`,
 		"a tail call's accumulator":        `(defn f [acc : (Vec int) n : int] : int (if (= n 0) (len acc) (f (grow acc) (dec n)))) (f [] 9)`,
@@ -90,8 +95,8 @@ func TestNothingIsSharedWhenNoCopyIsKept(t *testing.T) {
 
 func TestOnlyWhatIsKeptIsShared(t *testing.T) {
 	for source, want := range map[string][]string{
-		`(defn f [] global)`:                                                                       {"global"},
-		`(defn f [p : Pair] p.a) (f (Pair))`:                                                       {"p.a"},
+		`(defn f [] global) (def kept (f)) (let [before (f)] (push! global 1) (println before))`:   {"(f)", "(f)"},
+		`(defn f [p : Pair] p.a) (def fs [f])`:                                                     {"p.a"},
 		`(let [a [1]] (println [a a]))`:                                                            {"a", "a"},
 		`(let [a [1]] (dotimes [_ 2] (grow a)))`:                                                   {"a"},
 		`(let [a [1]] (println (grow (if (empty? notes) a global))))`:                              {"global"},
