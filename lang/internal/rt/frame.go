@@ -124,7 +124,7 @@ func (f *Frame) nextFrame(size Size) *Frame {
 	const leastWords, leastRefs, headerBytes, aliasBytes = 16, 4, 128, 80
 	if f.next == nil {
 		f.T.Charge(headerBytes)
-		f.next = &Frame{T: f.T, prev: f}
+		f.next = &Frame{T: f.T, prev: f, room: roomGuards}
 	}
 	g := f.next
 	if !g.holds(size) {
