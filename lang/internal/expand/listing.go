@@ -19,6 +19,9 @@ func (r *Result) Expanded(once bool) []*syntax.Form {
 
 func (e *expander) substituted(f *syntax.Form, once bool) *syntax.Form {
 	if expansion := e.expansions[f]; expansion != nil && once {
+		if inner := e.expansions[expansion]; inner != nil && strings.HasPrefix(expansion.Head(), privatePrefix) {
+			return inner // a private macro is part of the one that calls it
+		}
 		return expansion
 	}
 	c := *e.fullyExpanded(f)

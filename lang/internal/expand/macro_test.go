@@ -58,6 +58,13 @@ func TestListing(t *testing.T) {
 	assert.Equal(t, "(println (b (b 0)) '(a 0) (- 1 2))", expanded(t, configOf(t, text)).Expanded(true)[2].String())
 }
 
+func TestOneLevelOfASystemIsItsDefinitions(t *testing.T) {
+	assert.Equal(t,
+		"(do (defn s-impl [w : int] : nil (%access s [] [] (defsystem--with-read-caps (defsystem--with-write-caps "+
+			"(do (%returns 1) (defsystem--consume-write-caps [])) []) []))) (def s (%system (defsystem--mask []) (defsystem--mask []) s-impl)))",
+		expanded(t, configOf(t, "(defsystem s [] [] 1)")).Expanded(true)[0].String())
+}
+
 func TestTextAndFreshGlobalsDependOnlyOnTheirOwnForm(t *testing.T) {
 	const macro = "(defmacro counter [name] `(do (def ^mut n# 0) (defn ~name [] (let [t# n#] t#))))"
 	alone := expanded(t, configOf(t, macro+"(counter a)")).Program.Entry.Globals

@@ -26,6 +26,8 @@ func isTurmericName(name string) bool {
 	return turmericBuiltins[name] || file != nil && strings.HasPrefix(file.module, "turmeric/")
 }
 
+const genericHint = "leave a parameter's type out to make a function generic"
+
 func (e *expander) unsupported(at *syntax.Form, what string) *diag.Diagnostic {
 	return e.report(diag.Errorf(at.Span, diag.Unsupported, "%s are not supported", what))
 }
@@ -51,7 +53,7 @@ func (e *expander) reportUnsupportedForm(symbol *syntax.Form) bool {
 	case !e.top.module.turmeric:
 		return false
 	case name == "defclass":
-		e.unsupported(symbol, "type classes").Hint("leave a parameter's type out to make a function generic")
+		e.unsupported(symbol, "type classes").Hint(genericHint)
 	case strings.HasPrefix(name, "sized-"):
 		e.unsupported(symbol, "the forms of the ecs/sized-* modules, such as "+name+",")
 	case slices.Contains([]string{"defxsystem", "defmirror"}, name):
@@ -84,11 +86,15 @@ func (e *expander) reportTypeParameters(f *syntax.Form, items []*syntax.Form) bo
 		return false
 	}
 	next := items[1]
+	if e.top.module.turmeric && len(items) > 3 && next.Kind == syntax.Vector && len(next.Items) > 0 && next.Items[0].Head() != "" && items[2].Kind == syntax.Vector {
+		e.unsupported(next, "type classes and explicit type parameters").Hint(genericHint)
+		return true
+	}
 	typed := slices.ContainsFunc(next.Items, func(item *syntax.Form) bool { return item.Is(":") }) || len(items) > 2 && items[2].Is(":")
 	if f.Head() != "defopaque" && (next.Kind != syntax.Vector || f.Head() == "defn" && !typed) {
 		return false
 	}
-	e.unsupported(items[0], "explicit type parameters").Hint("leave a parameter's type out to make a function generic")
+	e.unsupported(items[0], "explicit type parameters").Hint(genericHint)
 	return true
 }
 
@@ -118,7 +124,7 @@ func (e *expander) forEach(f *syntax.Form) ast.Expr {
 	defer e.scope.unwind(mark)
 	locals := e.bindCopies(names, mark)
 	if len(e.errs) == errs && (names.Kind != syntax.Vector || len(locals) != len(fields.Items)+1) {
-		e.fail(names, "for-each needs a name for the slot, and one for each of its %s", diag.Plural(len(fields.Items), "component")).Hint(forEachUsage)
+		e.fail(names, "for-each needs a name for the slot, and then one for each of %s", fields.Brief()).Hint(forEachUsage)
 	}
 	if len(locals) != len(fields.Items)+1 {
 		return bad(f)

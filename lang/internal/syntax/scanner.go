@@ -187,6 +187,7 @@ func (s *scanner) hash(rest string) Token {
 		return t
 	}
 	err := s.fail(t, "a form cannot start with #")
+	s.stopped = s.stopped || strings.HasPrefix(rest, "#{") // what follows is no map
 	for habit, hint := range hashHabits {
 		if strings.HasPrefix(rest, habit) {
 			err.Hint("%s", hint)
