@@ -48,12 +48,13 @@ func TestExamplesPassTheirOwnTests(t *testing.T) {
 func TestExamplesFountain(t *testing.T) {
 	t.Parallel()
 	var mean, top float64
-	_, err := fmt.Sscanf(example(t, "fountain.ecs --ticks 120")[0],
+	_, err := fmt.Sscanf(checkout(t).output("examples/fountain.ecs", "--ticks", "120"),
 		"tick 120: 100000 drops, %f m high on average, the highest at %f m", &mean, &top)
 	require.NoError(t, err)
 	// A drop that leaves at v rises v²/2g, and is at vt - gt²/2. Half have left, over two seconds.
 	assert.InDelta(t, 15*15/(2*9.8), top, 0.2)
 	assert.InDelta(t, (14-9.8*4/6)/2, mean, 0.1)
+	assert.Len(t, example(t, "fountain.ecs --ticks 360 -- 2000"), 3)
 	assert.NotContains(t, checkout(t).output("plan", "examples/fountain.ecs"), "scalar")
 }
 
