@@ -43,6 +43,7 @@ type local struct {
 func (c *checker) checkBody(inst *instance, calledAt diag.Span) {
 	b := &body{checker: c, instance: inst, parent: c.current, calledAt: calledAt}
 	c.current = b
+	c.enter(inst.fn.Span)
 	b.attempt(inst.declared)
 	for b.restart {
 		b.attempt(inst.declared)
@@ -61,6 +62,7 @@ func (c *checker) checkBody(inst *instance, calledAt diag.Span) {
 	default:
 		inst.mixed = nil
 	}
+	c.leave()
 	c.current = b.parent
 }
 

@@ -244,7 +244,7 @@ func (b *body) cast(e *ast.Cast) ir.Expr {
 	from := x.Type()
 	switch {
 	case from.Decl == to.Decl && from.Decl != nil || isVague(from):
-	case to.Kind == types.KindOpaque && !isVariable(from) && !(from.Kind == types.KindOpaque && from.Decl.Of.Decl == to.Decl):
+	case to.Kind == types.KindOpaque && !isVariable(from) && (from.Kind != types.KindOpaque || from.Decl.Of.Decl != to.Decl):
 		b.why = purpose{"to wrap as %s", to.Decl.Name, ""}
 		return &ir.Convert{Node: node(to, e.At), X: b.coerce(x, to.Decl.Of)}
 	case from.Kind == types.KindOpaque && (b.mayUnify(from.Decl.Of, to) || converts(from.Decl.Of, to)):

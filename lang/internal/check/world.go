@@ -29,12 +29,12 @@ func (b *body) reportNotTypeName(x ir.Expr, form string) {
 		return
 	}
 	d := b.errorf(x.Span(), diag.TypeMismatch, "%s needs the name of a type here, not a value", form)
-	switch {
-	case t.Kind == types.KindGeneric:
+	switch t.Kind {
+	case types.KindGeneric:
 		d.Hint("a type cannot be passed as an argument; write its name here, or use a macro")
-	case t.Kind == types.KindStruct:
+	case types.KindStruct:
 		d.Hint("write just %s", t)
-	case t.Kind == types.KindKeyword:
+	case types.KindKeyword:
 		d.Hint("write the type's name without a colon")
 	}
 }
