@@ -70,8 +70,10 @@ func (c *checker) declareFunction(g *ast.Global, decl *ast.Func) {
 	f := c.newFunction(name, decl, g.Module.Library)
 	f.global, f.defined = g, true
 	c.defns[g] = f
-	if decl.Extern {
-		c.completeExtern(f)
+	for _, p := range decl.Params {
+		if decl.Extern && p.Mode == ast.Inout {
+			c.errors.Errorf(p.Span, diag.Malformed, "a host's function cannot take an ^inout parameter").Hint("return the new value instead")
+		}
 	}
 	switch {
 	case f.library && !decl.Extern: // checked once something names it
@@ -80,23 +82,6 @@ func (c *checker) declareFunction(g *ast.Global, decl *ast.Func) {
 	default:
 		f.sole = newInstance(f, f.params, f.result)
 		c.roots = append(c.roots, f.sole)
-	}
-}
-
-// completeExtern requires the types that a host needs in order to supply f.
-func (c *checker) completeExtern(f *function) {
-	for i, p := range f.decl.Params {
-		if p.Type == nil {
-			c.errors.Errorf(p.Span, diag.Malformed, "parameter %s of the extern %s needs a type", p.Name, f.name).
-				Hint("the host supplies one function, so it cannot be generic")
-			f.params[i] = types.Unknown
-		}
-		if p.Mode == ast.Inout {
-			c.errors.Errorf(p.Span, diag.Malformed, "a host's function cannot take an ^inout parameter").Hint("return the new value instead")
-		}
-	}
-	if f.generic = false; f.result == nil {
-		f.result = types.Nil
 	}
 }
 

@@ -84,29 +84,26 @@ func isPath(e ir.Expr) (path, fixed bool) {
 
 // copyPath copies a path, or a place whose worlds and indices are paths.
 func copyPath(e ir.Expr) ir.Expr {
-	var copied ir.Expr
 	switch e := e.(type) {
 	case *ir.Const:
-		copied = clone(e)
+		return clone(e)
 	case *ir.Local:
-		copied = clone(e)
+		return clone(e)
 	case *ir.GlobalRef:
-		copied = clone(e)
+		return clone(e)
 	case *ir.Field:
-		copied = clone(e)
+		return &ir.Field{Node: e.Node, X: copyPath(e.X), Index: e.Index}
 	case *ir.Convert:
-		copied = clone(e)
+		return &ir.Convert{Node: e.Node, X: copyPath(e.X)}
 	case *ir.Index:
-		copied = clone(e)
+		return &ir.Index{Node: e.Node, X: copyPath(e.X), Key: copyPath(e.Key)}
 	case *ir.Component:
-		copied = clone(e)
+		return &ir.Component{Node: e.Node, World: copyPath(e.World), Entity: copyPath(e.Entity), Key: e.Key}
 	case *ir.Resource:
-		copied = clone(e)
+		return &ir.Resource{Node: e.Node, World: copyPath(e.World), Key: e.Key}
 	default:
-		return e
+		return e // not a place, which has been reported
 	}
-	ir.Children(copied, func(part *ir.Expr) { *part = copyPath(*part) })
-	return copied
 }
 
 func clone[T any](p *T) *T {

@@ -45,7 +45,7 @@ func TestMessages(t *testing.T) {
 		`(defn f [^inout n : int] n) [f]`:                      "cannot have an Fn type",
 		`(:: (fn [a b] a) (Fn [int] int))`:                     "found a function that takes [a b]",
 		`(defn f [n : int] n) (:: f (Fn [int] str))`:           "found (Fn [int] int)",
-		`(defextern beep [pitch] : nil)`:                       "E0005]",
+		`(defextern beep [^inout pitch : int] : nil)`:          "E0005]",
 		`(defresource Pos)`:                                    "E0004]: Pos is already a component",
 		`(defcomponent Mood)`:                                  "E0011]: Mood cannot be a component",
 		`(def Hot-cid 1) (defn f [h : Hot] h)`:                 "E0011]: Hot is a marker",

@@ -107,11 +107,8 @@ func (c *checker) fill(info *typeInfo) {
 	switch source := info.global.Decl.(type) {
 	case *ast.Struct:
 		for i, f := range source.Fields {
-			if _, twice := info.index[f.Name]; twice {
-				c.errors.Errorf(f.Span, diag.Duplicate, "%s has two fields named %s", decl.Name, f.Name)
-			}
 			info.index[f.Name] = i
-			decl.Fields = append(decl.Fields, types.Field{Name: f.Name, Type: c.fieldType(decl, f)})
+			decl.Fields = append(decl.Fields, types.Field{Name: f.Name, Type: c.valueType(f.Type)})
 		}
 	case *ast.Enum:
 		decl.Members = source.Members
@@ -122,14 +119,6 @@ func (c *checker) fill(info *typeInfo) {
 		decl.Of = c.valueType(source.Of)
 		c.wrapped[decl.Of.Kind] = true
 	}
-}
-
-func (c *checker) fieldType(decl *types.Decl, f ast.FieldDecl) *types.Type {
-	if f.Type == nil {
-		c.errors.Errorf(f.Span, diag.Malformed, "field %s of %s needs a type", f.Name, decl.Name).Hint("write it as %s : int", f.Name)
-		return types.Unknown
-	}
-	return c.valueType(f.Type)
 }
 
 // parts returns the types that a struct or opaque is laid out from.
