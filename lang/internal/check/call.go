@@ -29,14 +29,31 @@ func (b *body) call(e *ast.Call, want *types.Type) ir.Expr {
 		return b.callFunction(e, b.taking(b.functions[t.Decl], len(e.Args)), head, want)
 	case types.KindFn:
 		return b.callValue(e, head)
+	case types.KindVariable:
+		return b.callUnsettled(e, head)
 	case types.KindNever:
 		b.loose(e.Args)
 		return diverge(e.At, []ir.Expr{head})
 	}
-	if b.unusable(e.At, nil, head) == nil {
+	if !isUnknown(head) {
 		b.reportNotCallable(e, head)
 	}
 	return b.bad(e.At, append([]ir.Expr{head}, b.loose(e.Args)...)...)
+}
+
+// callUnsettled waits for the type of what is called. If nothing else gives it one, it takes these arguments.
+func (b *body) callUnsettled(e *ast.Call, head ir.Expr) ir.Expr {
+	args, params := make([]ir.Expr, len(e.Args)), make([]*types.Type, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = b.typed(b.expr(arg, nil))
+		params[i] = args[i].Type()
+	}
+	var fallback *types.Type
+	if !slices.ContainsFunc(params, func(p *types.Type) bool { return isVague(p) || p.Kind == types.KindGeneric }) {
+		fallback = types.FnOf(params, b.variableAt(e, 0))
+	}
+	b.await(head.Type(), fallback, head.Span())
+	return b.standIn(types.Unknown, e.At, append(args, head)...)
 }
 
 func (b *body) reportNotCallable(e *ast.Call, head ir.Expr) {

@@ -223,7 +223,7 @@ func (b *body) join(values []*ir.Expr, why purpose) *types.Type {
 	}
 }
 
-// joinFunctions joins different functions, which must all have types for that.
+// joinFunctions gives different functions one Fn type: that of any which has types, or else what a later call asks for.
 func (b *body) joinFunctions(values []*ir.Expr, why purpose) *types.Type {
 	var common *types.Type
 	for _, v := range values {
@@ -231,12 +231,17 @@ func (b *body) joinFunctions(values []*ir.Expr, why purpose) *types.Type {
 			common = (*v).Type()
 		}
 	}
+	span := (*values[0]).Span()
+	if common == nil {
+		common = b.variableFor(site{choice: span}, span)
+	}
+	if isVariable(common) {
+		b.await(common, nil, span)
+		b.instance.incomplete = true
+		return common
+	}
 	for _, v := range values {
-		if common != nil {
-			*v = b.coerceFor(*v, common, why)
-		} else if *v = b.storable(*v); isUnknown(*v) {
-			return types.Unknown
-		}
+		*v = b.coerceFor(*v, common, why)
 	}
 	return b.join(values, why)
 }

@@ -30,6 +30,7 @@ func TestMessages(t *testing.T) {
 		`(with 1 [x 2])`:                   "E0001]: expected a struct for with",
 		`(println {1 2 1 3})`:              "E0004]: this Map already has the key 1",
 		`(normalize (Cell))`:               "those of Cell are ints",
+		`(println (if true inc dec))`:      "(:: inc (Fn [int] int))",
 		`(use-cap! 1)`:                     "E0001]: expected a cap",
 		`(continue)`:                       "E0005]: continue is not inside a loop",
 		`(loop [] (continue))`:             "(recur value...)",

@@ -32,23 +32,29 @@ func (c *checker) newVariable(origin diag.Span) *types.Type {
 	return t
 }
 
-// site names one of the variables that an expression introduces.
+// site names a variable within an instance: a part of the type of an expression, or the type of
+// a choice among generic functions, which is known by where the first of them stands.
 type site struct {
-	expr ast.Expr
-	part int
+	expr   ast.Expr
+	part   int
+	choice diag.Span
 }
 
-// variableAt returns the same type in every round, so that a round starts with what the last one learnt.
 func (b *body) variableAt(e ast.Expr, part int) *types.Type {
+	return b.variableFor(site{expr: e, part: part}, e.Span())
+}
+
+// variableFor returns the same type in every round, so that a round starts with what the last one learnt.
+func (b *body) variableFor(at site, origin diag.Span) *types.Type {
 	inst := b.instance
 	if inst.sites == nil {
 		inst.sites = map[site]*types.Type{}
 	}
-	if inst.sites[site{e, part}] == nil {
-		inst.sites[site{e, part}] = b.newVariable(e.Span())
-		b.variables[inst.sites[site{e, part}].Decl].born = inst.index
+	if inst.sites[at] == nil {
+		inst.sites[at] = b.newVariable(origin)
+		b.variables[inst.sites[at].Decl].born = inst.index
 	}
-	return inst.sites[site{e, part}]
+	return inst.sites[at]
 }
 
 // await asks for another round once the variable t is settled.
@@ -202,7 +208,7 @@ func (c *checker) reportUnsettled() {
 func unsettled(v *variable, w wait) *diag.Diagnostic {
 	d := w.owner.trace(diag.Errorf(w.span, diag.CannotInfer, "the type of this value is not known"))
 	if v.origin.InUserCode() && !v.origin.Generated {
-		d.Hint("it comes from %s at %s, and nothing says what that holds", abridged(v.origin), v.origin.Position())
+		d.Hint("it comes from %s at %s, and nothing gives that a type", abridged(v.origin), v.origin.Position())
 	}
-	return d.Hint("write the type, as in (:: [] (Vec int)) or (:: (make-read-cap 0) (ReadCap Pos))")
+	return d.Hint("write the type, as in (:: [] (Vec int)), (:: inc (Fn [int] int)) or (:: (make-read-cap 0) (ReadCap Pos))")
 }
