@@ -31,7 +31,7 @@ func mint(need func(*rt.Thread, core.ID)) rt.Body {
 	}
 }
 
-func useCap(*rt.Call) rt.Word { return func(*rt.Frame) uint64 { return 0 } }
+func useCap(*rt.Call) rt.Word { return nil }
 
 func cidBit(c *rt.Call) rt.Word {
 	cid := c.Args[0]

@@ -13,6 +13,9 @@ func (c *compiler) builtin(body rt.Body, e ir.Expr, args []ir.Expr, out rt.Slot)
 	var before steps
 	call.Args = c.builtinOperands(args, e.Span(), &before)
 	run, site := body(call), c.site(e.Span())
+	if run == nil {
+		return sequence(before...)
+	}
 	if call.Intrinsic != nil && ownTraits(e) != 0 {
 		return func(f *frame) uint64 {
 			runAll(before, f)

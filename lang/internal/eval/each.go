@@ -252,5 +252,5 @@ func (c *columnCopy) loadRefs(f *frame, page *core.Page, lane int) {
 type pinned core.Pin
 
 func (p *pinned) Follow(_ *frame, _ *rt.Thread, _ bool, at *rt.Loc) {
-	*at = rt.Loc{Words: p.Words, Refs: p.Refs, Lane: p.At, Stride: p.Step}
+	at.Words, at.Refs, at.Lane, at.Stride = p.Words, p.Refs, p.At, p.Step
 }

@@ -207,9 +207,9 @@ func badIndex(t *rt.Thread, index uint64, v *data.Vec) *rt.Fault {
 	fault := t.Errorf("index %d is out of range for a Vec of length %d", int64(index), v.Len)
 	switch {
 	case int64(index) == -1 && v.Len > 0:
-		fault.Hint("(last xs) gives the last element")
+		return fault.Hint("(last xs) gives the last element")
 	case index == uint64(v.Len):
-		fault.Hint("indices count from 0; push! adds an element, and (get xs i default) reads one that may be missing")
+		return fault.Hint("indices count from 0; push! adds an element, and (get xs i default) reads one that may be missing")
 	}
 	return fault
 }

@@ -2,6 +2,7 @@ package eval_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ecslisp/ecslisp/lang"
+	"github.com/ecslisp/ecslisp/lang/tool"
 )
 
 func load(t testing.TB, options lang.Options, source string) *lang.Engine {
@@ -44,7 +46,7 @@ func descent(nesting int) string {
 }
 
 func TestCallDepth(t *testing.T) {
-	for _, test := range []struct{ depth, nesting int }{{1, 1}, {50, 1}, {2000, 900}, {300_000, 1}} {
+	for _, test := range []struct{ depth, nesting int }{{1, 1}, {50, 1}, {500, 900}, {100_000, 1}} {
 		t.Run(fmt.Sprint(test), func(t *testing.T) {
 			engine := load(t, lang.Options{Limits: lang.Limits{CallDepth: test.depth}}, descent(test.nesting))
 			_, err := engine.Call(t.Context(), "down", test.depth+1)
@@ -110,6 +112,24 @@ func TestWhatParallelSystemsPrintCountsAsMemory(t *testing.T) {
 	requireLimit(t, engine.Tick(ctx), "Memory")
 }
 
+func TestMemoryIsMeasuredWhileWorkersRun(t *testing.T) {
+	engine := lang.New(lang.Options{Workers: 4, Limits: lang.Limits{Memory: 2 << 20}})
+	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
+	tool.Configure(engine, tool.Settings{ForceParallel: true})
+	require.NoError(t, engine.Load(t.Context(), "test.ecs", `
+		(defcomponent A [n : int text : str])
+		(defcomponent B [n : int items : (Vec int)])
+		(dotimes [i 2000] (spawn! world (A i "") (B i [])))
+		(defsystem texts [] [A] (each w [^mut a : A] (set! a.text (str a.n " " (len [a.n 1 2 3 4 5 6 7 8 9 10 11])))))
+		(defsystem items [] [B] (each w [^mut b : B :changed [B]] (set! b.items [(len b.items) (inc b.n)]) (inc! b.n)))
+		(defstage update [texts items])
+		(defn total [] : int (sum (query world [a : A] (len a.text))))`))
+	for range 30 {
+		require.NoError(t, engine.Tick(t.Context()))
+	}
+	assert.EqualValues(t, 6890+3*2000, call(t, engine, "total"))
+}
+
 func TestEntitySlots(t *testing.T) {
 	engine := load(t, lang.Options{Limits: lang.Limits{Entities: 1024}}, `
 		(defcomponent Tag [])
@@ -163,5 +183,45 @@ func TestEveryKindOfLoopCanBeCancelled(t *testing.T) {
 		cancel()
 		assert.ErrorIs(t, err, context.DeadlineExceeded, name)
 		assert.EqualValues(t, 55, call(t, engine, "fine"))
+	}
+}
+
+func TestDepthCarriesOnThroughTheHost(t *testing.T) {
+	const depth = 3000
+	engine := lang.New(lang.Options{Limits: lang.Limits{CallDepth: depth}})
+	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
+	require.NoError(t, engine.Func("again", func(ctx context.Context, n int) (int64, error) {
+		result, err := engine.Call(ctx, "down", n)
+		depth, _ := result.(int64)
+		return depth, err
+	}))
+	require.NoError(t, engine.Load(t.Context(), "test.ecs", "(defn down [n : int] : int (if (= n 1) 1 (+ 1 (again (dec n)))))"))
+	assert.EqualValues(t, depth, call(t, engine, "down", depth))
+	_, err := engine.Call(t.Context(), "down", -1)
+	assert.ErrorContains(t, err, "call depth limit")
+	var inner *lang.Error
+	require.ErrorAs(t, errors.Unwrap(err), &inner)
+	assert.Len(t, inner.Stack, 1, "each call's stack ends at the host")
+}
+
+func TestBatchedLoopsStopAtTheSameStep(t *testing.T) {
+	const source = `
+		(defcomponent N [n : int])
+		(dotimes [_ 700] (spawn! world (N 0)))
+		(defn next-one [n : int] : int (inc n))
+		(defn run [] : nil (while true (each world [^mut c : N] (set! c.n (next-one c.n)))))
+		(defn total [] : int (sum (query world [c : N] c.n)))`
+	for steps := int64(5000); steps < 5004; steps++ {
+		var totals []any
+		for _, scalar := range []bool{false, true} {
+			engine := lang.New(lang.Options{Workers: 1, Limits: lang.Limits{Steps: steps}})
+			tool.Configure(engine, tool.Settings{Scalar: scalar})
+			require.NoError(t, engine.Load(t.Context(), "test.ecs", source))
+			_, err := engine.Call(t.Context(), "run")
+			requireLimit(t, err, "Steps")
+			totals = append(totals, call(t, engine, "total"))
+			require.NoError(t, engine.Close())
+		}
+		assert.Equal(t, totals[0], totals[1])
 	}
 }

@@ -157,51 +157,56 @@ func (c *compiler) placeParts(e ir.Expr, keep bool, before *steps) *place {
 
 // Follow finds the place as it is now.
 func (p *place) Follow(owner *frame, t *rt.Thread, write bool, at *rt.Loc) {
+	var whole data.Value
+	lane, stride := 0, 1
 	switch p.root {
 	case localRoot:
-		*at = owner.Loc(rt.Slot{})
+		whole.Words, whole.Refs = owner.W, owner.R
 	case boxRoot:
 		box := data.AsVec(owner.R[p.index])
-		*at = rt.Loc{Words: box.Words, Refs: box.Refs, Stride: 1}
+		whole.Words, whole.Refs = box.Words, box.Refs
 	case aliasRoot:
-		if alias := &owner.A[p.index]; alias.Path == nil {
-			*at = alias.Loc
-		} else {
+		alias := &owner.A[p.index]
+		found := &alias.Loc
+		if alias.Path != nil {
 			t.Work(1)
 			alias.Path.Follow(alias.Owner, t, write, at)
+			found = at
 		}
+		whole.Words, whole.Refs, lane, stride = found.Words, found.Refs, found.Lane, found.Stride
 	case globalRoot:
 		if !p.cell.Set {
 			panic(unsetGlobal(t, p.global))
 		}
-		*at = rt.LocOf(p.cell.Value)
+		whole = p.cell.Value
 	case resourceRoot:
-		*at = rt.LocOf(p.storeIn(owner, t, write).Value)
+		whole = p.storeIn(owner, t, write).Value
 	case componentRoot:
-		page, lane := p.component(owner, t, write)
-		*at = rt.Loc{Words: page.Words, Refs: page.Refs, Lane: lane, Stride: core.Stride}
+		page, pageLane := p.component(owner, t, write)
+		whole.Words, whole.Refs, lane, stride = page.Words, page.Refs, pageLane, core.Stride
 	}
-	at.Skip(p.offset)
+	words, refs := whole.Words[p.offset.Word*stride:], whole.Refs[p.offset.Ref*stride:]
 	for i := range p.hops {
-		hop := &p.hops[i]
-		*at = rt.LocOf(hop.follow(at.Ref(0), owner, t, write))
-		at.Skip(hop.offset)
+		words, refs = p.hops[i].follow(&refs[lane], owner, t, write)
+		lane, stride = 0, 1
 	}
+	at.Words, at.Refs, at.Lane, at.Stride = words, refs, lane, stride
 }
 
-func (h *hop) follow(coll *data.Ref, owner *frame, t *rt.Thread, write bool) data.Value {
-	if h.coll.Kind == data.KindVec {
-		v, i := data.AsVec(*coll), owner.W[h.key.Word]
-		if i >= uint64(v.Len) {
-			panic(badIndex(t, i, v))
-		}
-		if write {
-			v = data.OwnVec(coll, t)
-		}
-		return v.At(h.coll.Elem, int(i))
+// follow returns the words and references from the hop's part on.
+func (h *hop) follow(coll *data.Ref, owner *frame, t *rt.Thread, write bool) ([]uint64, []data.Ref) {
+	if h.coll.Kind == data.KindMap {
+		m, at := h.entry(coll, owner, t, write)
+		return m.Words[m.WordAt(at)+h.offset.Word:], m.Refs[m.RefAt(at)+h.offset.Ref:]
 	}
-	m, at := h.entry(coll, owner, t, write)
-	return m.At(at)
+	v, i := data.AsVec(*coll), owner.W[h.key.Word]
+	if i >= uint64(v.Len) {
+		panic(badIndex(t, i, v))
+	}
+	if write && v.Shared() {
+		v = data.OwnVec(coll, t)
+	}
+	return v.Words[int(i)*h.coll.Elem.Words+h.offset.Word:], v.Refs[int(i)*h.coll.Elem.Refs+h.offset.Ref:]
 }
 
 // entry returns the Map of a hop, and the position of its key.

@@ -200,10 +200,11 @@ func (c *compiler) wordAddress(p *place, write bool, span diag.Span) func(*frame
 		return func(f *frame) *uint64 { return &data.AsVec(f.R[index]).Words[at] }
 	case aliasRoot:
 		return func(f *frame) *uint64 {
-			if alias := &f.A[index]; alias.Path == nil {
+			alias := &f.A[index]
+			if alias.Path == nil {
 				return alias.Word(at)
 			}
-			return find(f).Word(0)
+			return alias.Follow(f.At(site), write).Word(at)
 		}
 	case resourceRoot:
 		return func(f *frame) *uint64 { return &p.storeIn(f, f.At(site), write).Value.Words[at] }
@@ -234,10 +235,11 @@ func (c *compiler) refAddress(p *place, write bool, span diag.Span) func(*frame)
 		return func(f *frame) *data.Ref { return &data.AsVec(f.R[index]).Refs[at] }
 	case aliasRoot:
 		return func(f *frame) *data.Ref {
-			if alias := &f.A[index]; alias.Path == nil {
+			alias := &f.A[index]
+			if alias.Path == nil {
 				return alias.Ref(at)
 			}
-			return find(f).Ref(0)
+			return alias.Follow(f.At(site), write).Ref(at)
 		}
 	case resourceRoot:
 		return func(f *frame) *data.Ref { return &p.storeIn(f, f.At(site), write).Value.Refs[at] }

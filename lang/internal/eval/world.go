@@ -94,10 +94,8 @@ func (c *compiler) entityAt(e *ir.Component, at rt.Slot) entityAt {
 
 // storeIn returns the store of a component or a resource, if the running system may use it.
 func (p *place) storeIn(owner *frame, t *rt.Thread, write bool) *core.Store {
-	if write {
-		t.NeedWrite(p.store)
-	} else {
-		t.NeedRead(p.store)
+	if scope := t.Scope; scope.InSystem() && !scope.CanWrite(p.store) && (write || !scope.CanRead(p.store)) {
+		panic(t.Undeclared(p.store, write))
 	}
 	return worldOf(owner.R[p.index], t).Core.Store(p.store)
 }

@@ -12,6 +12,7 @@ import (
 // Body compiles one call of a builtin or a host function. The code that it returns runs once
 // every operand is in its slot and the thread is at the call's site, perhaps on several threads
 // at once. It returns a result of one word. It writes any other to Out, and returns 0.
+// The code is nil for a call that has nothing to do and no result.
 type Body func(c *Call) Word
 
 // Call is a call site as a Body sees it.

@@ -59,7 +59,7 @@ func (t *Thread) Exit(status int) {
 func limitFault(field, flag, format string, args ...any) *Fault {
 	fault := &Fault{Diagnostic: diag.Limit(diag.Span{}, field, format, args...)}
 	if flag != "" {
-		fault.Hint("the ecslisp command sets it with %s", flag)
+		return fault.Hint("the ecslisp command sets it with %s", flag)
 	}
 	return fault
 }
@@ -80,7 +80,7 @@ func (t *Thread) cancelled(cause error) *Fault {
 // trace gives a fault the thread's call stack, which goes on into the thread that it assists.
 func (t *Thread) trace(fault *Fault) *Fault {
 	var stack []diag.Call
-	for f := t.top; f != nil; {
+	for f := t.top; f != nil && f != f.T.floor; {
 		if f.site != nil && f.site.Span.Source != nil {
 			stack = append(stack, f.site.Call)
 		}
@@ -106,7 +106,7 @@ func (t *Thread) faultOf(recovered any) *Fault {
 			Hint("this is a fault of ecslisp and not of the script; please report it")
 	}
 	if !fault.traced {
-		t.trace(fault)
+		return t.trace(fault)
 	}
 	return fault
 }

@@ -74,9 +74,6 @@ func (f *Frame) Value(at Slot, t *data.Type) data.Value {
 	return data.Value{Words: f.W[at.Word : at.Word+t.Words], Refs: f.R[at.Ref : at.Ref+t.Refs]}
 }
 
-// Loc returns the location of a slot.
-func (f *Frame) Loc(at Slot) Loc { return Loc{Words: f.W[at.Word:], Refs: f.R[at.Ref:], Stride: 1} }
-
 // Push counts a call from site, and returns the frame in which to put the arguments of code and
 // run it. Nothing else may be called from f in between. If it returns nil, call PushSlowly.
 func (f *Frame) Push(site *Site, code *Code) *Frame {
@@ -158,8 +155,19 @@ func (f *Frame) dropFrames() {
 			break
 		}
 		f.site = nil
-		clear(f.next.R)
-		clear(f.next.A)
+		f.next.dropRefs()
 	}
 	f.site = nil
+}
+
+// dropRefs looks before it clears, since a usual frame has few references and fewer that are set.
+func (f *Frame) dropRefs() {
+	for i, r := range f.R {
+		if r != nil {
+			f.R[i] = nil
+		}
+	}
+	if len(f.A) > 0 {
+		clear(f.A)
+	}
 }

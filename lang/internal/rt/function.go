@@ -142,14 +142,21 @@ func (t *Thread) call(fn *Function, c *Closure, args []data.Value, result data.V
 	}
 	f.level = caller
 	var at Size
-	for i, arg := range args {
-		if fn.IR.Params[i].Mode == ir.Inout {
-			g.A[at.Aliases] = Alias{Loc: LocOf(privateCopy(arg))}
+	for i := range args {
+		arg := &args[i]
+		if code.Params.Aliases > 0 && fn.IR.Params[i].Mode == ir.Inout {
+			g.A[at.Aliases] = Alias{Loc: LocOf(privateCopy(*arg))}
 			at.Aliases++
 			continue
 		}
-		at.Words += copy(g.W[at.Words:], arg.Words)
-		at.Refs += copy(g.R[at.Refs:], arg.Refs)
+		for _, word := range arg.Words {
+			g.W[at.Words] = word
+			at.Words++
+		}
+		for _, r := range arg.Refs {
+			g.R[at.Refs] = r
+			at.Refs++
+		}
 	}
 	code.ShareOwned(g, 0)
 	if c != nil {
@@ -157,11 +164,12 @@ func (t *Thread) call(fn *Function, c *Closure, args []data.Value, result data.V
 	}
 	word := run(g)
 	f.At(site)
-	if len(result.Words) == 1 && len(result.Refs) == 0 {
+	switch {
+	case len(result.Words) == 1 && len(result.Refs) == 0:
 		result.Words[0] = word
-		return
+	case len(result.Words)+len(result.Refs) > 0:
+		result.Set(data.Value{Words: g.W[code.Result.Word:], Refs: g.R[code.Result.Ref:]})
 	}
-	result.Set(data.Value{Words: g.W[code.Result.Word:], Refs: g.R[code.Result.Ref:]})
 }
 
 func privateCopy(v data.Value) data.Value {

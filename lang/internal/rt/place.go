@@ -59,6 +59,12 @@ type Alias struct {
 	Owner *Frame
 }
 
+// Follow finds the place of an alias that has a Path. The result holds until the next is found.
+func (a *Alias) Follow(t *Thread, write bool) *Loc {
+	a.Path.Follow(a.Owner, t, write, &t.Found)
+	return &t.Found
+}
+
 // Cell holds a global. Its Value is never replaced, only written to.
 type Cell struct {
 	Value data.Value

@@ -33,6 +33,7 @@ type Thread struct {
 
 	root    Frame
 	callers *Frame // where the call stack goes on, in the thread that this one assists
+	floor   *Frame // where it ends, in a call back from a host function
 
 	deep                       *Code // what enterDeep is to run
 	stackBytes, mostStackBytes int64 // on the goroutines that deep calls have left waiting
@@ -59,7 +60,7 @@ func (t *Thread) reset() {
 	t.returnFuel()
 	t.root.dropFrames()
 	t.root.site, t.top, t.callers = t.Machine.outside, &t.root, nil
-	t.ctx, t.Output, t.Found, t.lastWorld, t.lastHandle = nil, nil, Loc{}, nil, 0
+	t.ctx, t.Output, t.Found.Words, t.Found.Refs, t.lastWorld, t.lastHandle = nil, nil, nil, nil, nil, 0
 	t.stackBytes, t.mostStackBytes = 0, 0
 	if cap(t.Scratch) > keptBufferBytes {
 		t.Scratch = nil
@@ -90,12 +91,13 @@ func (t *Thread) Try(do func(*Thread)) (fault *Fault) {
 }
 
 // Reenter is Try for a host function that calls back in. Depth, steps and the running system carry on.
+// A fault's call stack ends at the host function, or passing it up through many would be quadratic.
 func (t *Thread) Reenter(ctx context.Context, do func(*Thread)) *Fault {
-	outer := t.ctx
-	t.ctx = ctx
+	outer, floor := t.ctx, t.floor
+	t.ctx, t.floor = ctx, t.top
 	t.returnFuel()
 	fault := t.Try(do)
-	t.ctx = outer
+	t.ctx, t.floor = outer, floor
 	return fault
 }
 
