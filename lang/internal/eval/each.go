@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"math"
+
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/ecs/data"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
@@ -24,6 +26,8 @@ type entityLoop struct {
 	pins bool
 	// bySlot and grows are those of the ir.Each.
 	bySlot, grows bool
+	// page is the word that holds the number of the page that the places point at.
+	page int
 	// stream is the word that holds each entity's random stream, or -1.
 	stream int
 	body   steps
@@ -72,6 +76,7 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 	if e.Needs.Effects&ir.Draws != 0 {
 		l.stream = c.alloc(data.IntType).Word
 	}
+	l.page = c.alloc(data.IntType).Word
 	l.target, l.site = c.newTarget(e.Label, nil), c.site(e.At)
 	first, unseenWrites := c.used.Words, c.unseenWrites
 	c.bindColumns(e, l)
@@ -189,10 +194,12 @@ func (l *entityLoop) open(f *frame, w *core.World) *core.Cursor {
 
 // visitAll returns the signal that ended the loop early, or zero.
 func (l *entityLoop) visitAll(f *frame, w *core.World, cursor *core.Cursor, seed uint64) uint64 {
+	*f.Word(l.page) = math.MaxUint64
 	for _, p := range l.places {
-		f.A[p.alias] = rt.Alias{Loc: rt.Loc{Stride: core.Stride}}
+		alias := &f.A[p.alias]
+		alias.Path, alias.Stride = nil, core.Stride
 		if l.pins {
-			f.A[p.alias].Path = (*pinned)(cursor.Pin(p.column))
+			alias.Path = (*pinned)(cursor.Pin(p.column))
 		}
 	}
 	if l.batch != nil {
@@ -228,8 +235,11 @@ func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 	}
 	if !l.pins {
 		for _, p := range l.places {
-			alias, page := &f.A[p.alias], cursor.Page(p.column)
-			alias.Words, alias.Refs, alias.Lane = page.Words, page.Refs, lane
+			f.A[p.alias].Lane = lane
+		}
+		if page := uint64(cursor.Slot >> core.PageShift); *f.Word(l.page) != page {
+			*f.Word(l.page) = page
+			l.turnPage(f, cursor)
 		}
 	}
 	if l.stream >= 0 {
@@ -237,6 +247,13 @@ func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 		f.T.Rand = (*core.Rand)(&f.W[l.stream])
 	}
 	return runAll(l.body, f)
+}
+
+func (l *entityLoop) turnPage(f *frame, cursor *core.Cursor) {
+	for _, p := range l.places {
+		alias, page := &f.A[p.alias], cursor.Page(p.column)
+		alias.Words, alias.Refs = page.Words, page.Refs
+	}
 }
 
 func (c *columnCopy) loadRefs(f *frame, page *core.Page, lane int) {

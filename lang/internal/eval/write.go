@@ -101,7 +101,27 @@ func (c *compiler) update(e *ir.Update, out *steps) {
 		return
 	}
 	value, address := c.word(e.Value), c.wordAddress(p, true, e.Place.Span())
-	out.add(updateWord(e.Op, value, address, c.site(e.At)))
+	update := updateWord(e.Op, value, address, c.site(e.At))
+	if p.root == aliasRoot && len(p.hops) == 0 && (e.Op == ir.AddFloat || e.Op == ir.SubFloat) {
+		update = addToAlias(p.index, p.offset.Word, value, e.Op == ir.SubFloat, update)
+	}
+	out.add(update)
+}
+
+// addToAlias is the short way to change a float in a component that a loop binds, or the like.
+//
+//go:noinline
+func addToAlias(index, at int, value wordCode, subtracts bool, general statement) statement {
+	sign := rt.Bool(subtracts) << 63
+	return func(f *frame) uint64 {
+		alias := &f.A[index]
+		if alias.Path != nil {
+			return general(f)
+		}
+		by, word := value(f), alias.Word(at)
+		*word = rt.Float(float(*word) + float(by^sign))
+		return 0
+	}
 }
 
 //go:noinline
