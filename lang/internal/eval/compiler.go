@@ -34,6 +34,8 @@ type compiler struct {
 	survey
 	// ready holds the operands that were computed ahead of their expression.
 	ready map[ir.Expr]rt.Slot
+	// tails counts the loops whose Tail is being compiled.
+	tails int
 	// weight is that of what has been compiled since the last added poll.
 	weight int
 	// unseenWrites counts the forms so far that may change a component without that being in their Needs.

@@ -29,8 +29,8 @@ type entityLoop struct {
 	// page is the word that holds the number of the page that the places point at.
 	page int
 	// stream is the word that holds each entity's random stream, or -1.
-	stream int
-	body   steps
+	stream     int
+	body, tail steps
 
 	gather *gathering
 	batch  Pages
@@ -67,11 +67,12 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 	slots := c.views(eachOperands(e), out)
 	l := &entityLoop{world: slots[0].Ref, pins: e.Needs.Effects&restructures != 0, stream: -1, bySlot: e.BySlot, grows: e.Grows}
 	c.prepareQuery(e, l)
+	var tail ir.Expr
 	if e.Near != nil {
 		l.near = c.nearSearch(e.Near, slots[1:])
 		l.reads = append(l.reads, l.near.key)
-	} else if c.config.Loop != nil {
-		l.batch = c.offer(e, l)
+	} else {
+		tail = c.offer(e, l)
 	}
 	if e.Needs.Effects&ir.Draws != 0 {
 		l.stream = c.alloc(data.IntType).Word
@@ -84,6 +85,9 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 		l.gather = c.gathering(e, l, first)
 	}
 	c.nesting += loopNesting
+	if tail != nil {
+		l.tail = c.tailBody(l.body, tail)
+	}
 	l.body = c.loopBody(l.body, e.Body)
 	c.nesting -= loopNesting
 	if c.unseenWrites != unseenWrites {
@@ -209,15 +213,15 @@ func (l *entityLoop) visitAll(f *frame, w *core.World, cursor *core.Cursor, seed
 		return l.visitFound(f, w, cursor)
 	}
 	for cursor.Next() {
-		if signal := l.visit(f, cursor, seed); l.ends(signal) {
+		if signal := l.visit(f, cursor, seed, l.body); l.ends(signal) {
 			return signal
 		}
 	}
 	return 0
 }
 
-// visit runs the body for the cursor's current entity.
-func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
+// visit runs a body for the cursor's current entity.
+func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64, body steps) uint64 {
 	f.Step(l.site)
 	lane := cursor.Slot & (core.PageSize - 1)
 	for _, at := range l.entities {
@@ -246,7 +250,7 @@ func (l *entityLoop) visit(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 		f.W[l.stream] = uint64(core.EntityRand(seed, cursor.Slot))
 		f.T.Rand = (*core.Rand)(&f.W[l.stream])
 	}
-	return runAll(l.body, f)
+	return runAll(body, f)
 }
 
 func (l *entityLoop) turnPage(f *frame, cursor *core.Cursor) {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
@@ -18,16 +20,36 @@ type Loop struct {
 	Machine *rt.Machine
 	// Query's With are the keys of Each.Columns, and then Each.With.
 	Query *core.Query
+	// Tail may be set by the hook to a block of the body's last statements, for Run.Finish.
+	// It names only the loop's own bindings and those outside it.
+	Tail ir.Expr
 
 	compiler *compiler
 	loop     *entityLoop
 }
 
-func (c *compiler) offer(e *ir.Each, l *entityLoop) Pages {
+// offer sets l.batch if the hook takes the loop, and returns the Tail that it asked for.
+func (c *compiler) offer(e *ir.Each, l *entityLoop) ir.Expr {
+	// A tail is compiled twice, so tails within tails would take exponential time.
+	const mostTails = 2
+	if c.config.Loop == nil || c.tails >= mostTails {
+		return nil
+	}
 	offered := &Loop{Each: e, Func: c.fn, Machine: c.config.Machine, Query: &l.query, compiler: c, loop: l}
-	pages := c.config.Loop(offered)
+	l.batch = c.config.Loop(offered)
 	offered.compiler = nil
-	return pages
+	return offered.Tail
+}
+
+// tailBody compiles statements that the whole body will compile again.
+func (c *compiler) tailBody(first steps, tail ir.Expr) steps {
+	ready := c.ready
+	c.ready = map[ir.Expr]rt.Slot{}
+	c.tails++
+	body := c.loopBody(slices.Clone(first), tail)
+	c.tails--
+	c.ready = ready
+	return body
 }
 
 // Outer compiles an expression over the bindings outside the loop, which holds no jump out of itself.
@@ -76,9 +98,14 @@ type Run struct {
 
 // Visit runs the scalar body for the entity at slot, which matches now, and reports whether the
 // loop goes on. It leaves the thread at the loop.
-func (r *Run) Visit(f *rt.Frame, slot int) (goOn bool) {
+func (r *Run) Visit(f *rt.Frame, slot int) (goOn bool) { return r.turn(f, slot, r.loop.body) }
+
+// Finish is Visit for an entity of whose turn only the loop's Tail is left.
+func (r *Run) Finish(f *rt.Frame, slot int) (goOn bool) { return r.turn(f, slot, r.loop.tail) }
+
+func (r *Run) turn(f *frame, slot int, body steps) (goOn bool) {
 	r.Cursor.Seek(slot)
-	signal := r.loop.visit(f, r.Cursor, r.Seed)
+	signal := r.loop.visit(f, r.Cursor, r.Seed, body)
 	f.At(r.loop.site)
 	if r.loop.ends(signal) {
 		r.signal = signal

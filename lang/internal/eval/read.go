@@ -204,6 +204,9 @@ func (c *compiler) wordAddress(p *place, write bool, span diag.Span) func(*frame
 			if alias.Path == nil {
 				return alias.Word(at)
 			}
+			if pin, ok := alias.Path.(*pinned); ok {
+				return &pin.Words[pin.At+at*pin.Step]
+			}
 			return alias.Follow(f.At(site), write).Word(at)
 		}
 	case resourceRoot:
@@ -238,6 +241,9 @@ func (c *compiler) refAddress(p *place, write bool, span diag.Span) func(*frame)
 			alias := &f.A[index]
 			if alias.Path == nil {
 				return alias.Ref(at)
+			}
+			if pin, ok := alias.Path.(*pinned); ok {
+				return &pin.Refs[pin.At+at*pin.Step]
 			}
 			return alias.Follow(f.At(site), write).Ref(at)
 		}

@@ -6,7 +6,7 @@ import "github.com/ecslisp/ecslisp/ecs/core"
 func (l *entityLoop) visitSlots(f *frame, cursor *core.Cursor, seed uint64) uint64 {
 	for from, bound := 0, cursor.Bound(); cursor.SeekHeld(from, bound); {
 		from = cursor.Slot + 1
-		if signal := l.visit(f, cursor, seed); l.ends(signal) {
+		if signal := l.visit(f, cursor, seed, l.body); l.ends(signal) {
 			return signal
 		}
 	}
