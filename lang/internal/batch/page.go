@@ -87,7 +87,7 @@ func (r *runner) pointAtPage() {
 
 // isSparse reports whether packing would save more than it costs.
 func (r *runner) isSparse(lanes *core.Bits, count int) bool {
-	if count == core.PageSize {
+	if count == core.PageSize || count == bits.OnesCount64(lanes[0]) {
 		return false
 	}
 	blocks, cost := uint64(0), portableCost
@@ -114,22 +114,16 @@ func (p *packer) laneOf(lane int) int {
 
 // pack points the machine at copies of the lanes, and returns where those are.
 func (r *runner) pack(lanes *core.Bits) (packed core.Bits) {
-	m, list := r.machine, r.lanes
-	for i, word := range lanes {
-		for ; word != 0; word &= word - 1 {
-			list = append(list, uint16(64*i+bits.TrailingZeros64(word)))
-		}
+	m, list := r.machine, r.listLanes(lanes)
+	r.sources = append(r.sources[:0], m.Columns...)
+	for len(r.buffers) < len(r.sources) {
+		r.buffers = append(r.buffers, new([core.PageSize]uint64))
 	}
-	r.lanes, r.sources = list, append(r.sources[:0], m.Columns...)
-	for i, from := range r.sources {
-		if i == len(r.buffers) {
-			r.buffers = append(r.buffers, new([core.PageSize]uint64))
-		}
-		m.Columns[i] = r.buffers[i]
-		to := m.Columns[i][:len(list)]
-		for k, lane := range list {
-			to[k] = from[lane%core.PageSize]
-		}
+	copy(m.Columns, r.buffers)
+	// Two columns at a time keep more loads in flight.
+	for i := 0; i < len(r.sources); i += 2 {
+		j := min(i+1, len(r.sources)-1)
+		gather(r.buffers[i], r.buffers[j], r.sources[i], r.sources[j], list)
 	}
 	for i, set := range m.Sets {
 		m.Sets[i] = core.Bits{}
@@ -141,6 +135,30 @@ func (r *runner) pack(lanes *core.Bits) (packed core.Bits) {
 		packed[i] = 1<<max(len(list)-64*i, 0) - 1
 	}
 	return packed
+}
+
+func (p *packer) listLanes(lanes *core.Bits) []uint16 {
+	if p.lanes == nil {
+		p.lanes = make([]uint16, 0, core.PageSize)
+	}
+	list, n := (*[core.PageSize]uint16)(p.lanes[:core.PageSize]), uint(0)
+	for i, word := range lanes {
+		for ; word != 0; word &= word - 1 {
+			list[n%core.PageSize] = uint16(64*i + bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	p.lanes = list[:n]
+	return p.lanes
+}
+
+//go:noinline
+func gather(toA, toB, fromA, fromB pageColumn, list []uint16) {
+	a, b := toA[:len(list)], toB[:len(list)]
+	_, _ = fromA[0], fromB[0]
+	for k, lane := range list {
+		a[k], b[k] = fromA[lane%core.PageSize], fromB[lane%core.PageSize]
+	}
 }
 
 func (r *runner) unpack() {

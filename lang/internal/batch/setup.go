@@ -10,7 +10,7 @@ import (
 
 // prepare brings the uniform values up to date, and reports whether the kernel program may run.
 func (r *runner) prepare() bool {
-	if !r.isAllowed() || !r.loop.Try(r.frame, r.setUp) {
+	if !r.isAllowed() || len(r.setup) > 0 && !r.loop.Try(r.frame, r.setUp) {
 		return false
 	}
 	words := r.machine.Scalars

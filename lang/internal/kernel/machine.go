@@ -25,7 +25,7 @@ type Machine struct {
 	// Columns and Sets are the page's. Fill them in before each Run.
 	Columns []*[core.PageSize]uint64
 	Sets    []core.Bits
-	// Ahead may hold up to as many other columns, to be brought into the cache during a Run.
+	// Ahead is empty, or holds the Columns of the next page. Then a Run prefetches.
 	Ahead []*[core.PageSize]uint64
 	// Scalars are the Program's. Call Start after changing any.
 	Scalars []uint64

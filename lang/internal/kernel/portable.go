@@ -67,9 +67,11 @@ func (m *Machine) start(o operand) *uint64 {
 	return &m.space[int(o.offset)+m.lane&o.slides]
 }
 
-// groups returns as many of a vector's groups as hold all the lanes.
-func (m *Machine) groups(o operand, lanes uint64) []group {
-	return unsafe.Slice((*group)(unsafe.Pointer(m.start(o))), (bits.Len64(lanes)+7)/8)
+// groupsFor returns how many groups hold all the lanes.
+func groupsFor(lanes uint64) uint8 { return uint8(bits.Len64(lanes)+7) / 8 }
+
+func (m *Machine) groups(o operand, n uint8) []group {
+	return unsafe.Slice((*group)(unsafe.Pointer(m.start(o))), n)
 }
 
 func (m *Machine) vector(o operand) []uint64 { return unsafe.Slice(m.start(o), m.code.width) }
@@ -80,7 +82,8 @@ func (m *Machine) runWhole(t *task, lanes uint64) (done int) {
 	if t.into != nil && m.live == math.MaxUint64 && lanes == m.live {
 		dst, done = *t.into, done+1
 	}
-	t.whole(m.groups(dst, lanes), m.groups(t.x, lanes), m.groups(t.y, lanes), m.groups(t.z, lanes))
+	n := groupsFor(lanes)
+	t.whole(m.groups(dst, n), m.groups(t.x, n), m.groups(t.y, n), m.groups(t.z, n))
 	return done
 }
 
@@ -89,7 +92,7 @@ func (m *Machine) execute(t *task) {
 	lanes := m.words[t.Mask.Index]
 	switch op := t.Op; {
 	case op.IsCompare():
-		m.words[t.Dst.Index] = lanes & compare(op, m.groups(t.x, lanes), m.groups(t.y, lanes))
+		m.words[t.Dst.Index] = lanes & compare(op, m.groups(t.x, groupsFor(lanes)), m.groups(t.y, groupsFor(lanes)))
 	case op == Store:
 		store(m.vector(t.dst), m.vector(t.x), lanes&m.live)
 	case op == Select:

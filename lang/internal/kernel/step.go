@@ -131,7 +131,7 @@ func (m *Machine) runThreaded(lanes *core.Bits) {
 	}
 	skipped := len(m.Columns) - len(m.Ahead)
 	for i, column := range m.Ahead {
-		m.steps[skipped+i].x = addressOf(column)
+		m.steps[i].x, m.steps[i].y = addressOf(column), addressOf(m.Columns[i])
 	}
 	m.first = addressOf(&m.steps[skipped])
 	for enter(m, addressOf(&m.steps[len(m.steps)-1])); m.resume != 0; enter(m, m.resume) {

@@ -4,13 +4,13 @@ package kernel
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/num"
 )
 
-func f(word uint64) float64 { return math.Float64frombits(word) }
-func w(x float64) uint64    { return math.Float64bits(x) }
+func floats(g *group) *[8]float64 { return (*[8]float64)(unsafe.Pointer(g)) }
 
 func wholeKernel(op Op) func(d, x, y, z []group) {
 	switch op {
@@ -68,17 +68,17 @@ func wholeAddFloat(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	ys = ys[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		y := &ys[i]
-		d[0] = w(f(x[0]) + f(y[0]))
-		d[1] = w(f(x[1]) + f(y[1]))
-		d[2] = w(f(x[2]) + f(y[2]))
-		d[3] = w(f(x[3]) + f(y[3]))
-		d[4] = w(f(x[4]) + f(y[4]))
-		d[5] = w(f(x[5]) + f(y[5]))
-		d[6] = w(f(x[6]) + f(y[6]))
-		d[7] = w(f(x[7]) + f(y[7]))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		fd[0] = fx[0] + fy[0]
+		fd[1] = fx[1] + fy[1]
+		fd[2] = fx[2] + fy[2]
+		fd[3] = fx[3] + fy[3]
+		fd[4] = fx[4] + fy[4]
+		fd[5] = fx[5] + fy[5]
+		fd[6] = fx[6] + fy[6]
+		fd[7] = fx[7] + fy[7]
 	}
 }
 
@@ -86,17 +86,17 @@ func wholeSubFloat(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	ys = ys[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		y := &ys[i]
-		d[0] = w(f(x[0]) - f(y[0]))
-		d[1] = w(f(x[1]) - f(y[1]))
-		d[2] = w(f(x[2]) - f(y[2]))
-		d[3] = w(f(x[3]) - f(y[3]))
-		d[4] = w(f(x[4]) - f(y[4]))
-		d[5] = w(f(x[5]) - f(y[5]))
-		d[6] = w(f(x[6]) - f(y[6]))
-		d[7] = w(f(x[7]) - f(y[7]))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		fd[0] = fx[0] - fy[0]
+		fd[1] = fx[1] - fy[1]
+		fd[2] = fx[2] - fy[2]
+		fd[3] = fx[3] - fy[3]
+		fd[4] = fx[4] - fy[4]
+		fd[5] = fx[5] - fy[5]
+		fd[6] = fx[6] - fy[6]
+		fd[7] = fx[7] - fy[7]
 	}
 }
 
@@ -104,17 +104,17 @@ func wholeMulFloat(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	ys = ys[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		y := &ys[i]
-		d[0] = w(num.MulFloat(f(x[0]), f(y[0])))
-		d[1] = w(num.MulFloat(f(x[1]), f(y[1])))
-		d[2] = w(num.MulFloat(f(x[2]), f(y[2])))
-		d[3] = w(num.MulFloat(f(x[3]), f(y[3])))
-		d[4] = w(num.MulFloat(f(x[4]), f(y[4])))
-		d[5] = w(num.MulFloat(f(x[5]), f(y[5])))
-		d[6] = w(num.MulFloat(f(x[6]), f(y[6])))
-		d[7] = w(num.MulFloat(f(x[7]), f(y[7])))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		fd[0] = float64(fx[0] * fy[0])
+		fd[1] = float64(fx[1] * fy[1])
+		fd[2] = float64(fx[2] * fy[2])
+		fd[3] = float64(fx[3] * fy[3])
+		fd[4] = float64(fx[4] * fy[4])
+		fd[5] = float64(fx[5] * fy[5])
+		fd[6] = float64(fx[6] * fy[6])
+		fd[7] = float64(fx[7] * fy[7])
 	}
 }
 
@@ -122,17 +122,17 @@ func wholeDivFloat(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	ys = ys[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		y := &ys[i]
-		d[0] = w(f(x[0]) / f(y[0]))
-		d[1] = w(f(x[1]) / f(y[1]))
-		d[2] = w(f(x[2]) / f(y[2]))
-		d[3] = w(f(x[3]) / f(y[3]))
-		d[4] = w(f(x[4]) / f(y[4]))
-		d[5] = w(f(x[5]) / f(y[5]))
-		d[6] = w(f(x[6]) / f(y[6]))
-		d[7] = w(f(x[7]) / f(y[7]))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		fd[0] = fx[0] / fy[0]
+		fd[1] = fx[1] / fy[1]
+		fd[2] = fx[2] / fy[2]
+		fd[3] = fx[3] / fy[3]
+		fd[4] = fx[4] / fy[4]
+		fd[5] = fx[5] / fy[5]
+		fd[6] = fx[6] / fy[6]
+		fd[7] = fx[7] / fy[7]
 	}
 }
 
@@ -141,16 +141,18 @@ func wholeMinFloat(ds, xs, ys, zs []group) {
 	ys = ys[:len(ds)]
 	for i := range ds {
 		d := &ds[i]
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
 		x := &xs[i]
 		y := &ys[i]
-		d[0] = pick(f(y[0]) < f(x[0]), y[0], x[0])
-		d[1] = pick(f(y[1]) < f(x[1]), y[1], x[1])
-		d[2] = pick(f(y[2]) < f(x[2]), y[2], x[2])
-		d[3] = pick(f(y[3]) < f(x[3]), y[3], x[3])
-		d[4] = pick(f(y[4]) < f(x[4]), y[4], x[4])
-		d[5] = pick(f(y[5]) < f(x[5]), y[5], x[5])
-		d[6] = pick(f(y[6]) < f(x[6]), y[6], x[6])
-		d[7] = pick(f(y[7]) < f(x[7]), y[7], x[7])
+		d[0] = pick(fy[0] < fx[0], y[0], x[0])
+		d[1] = pick(fy[1] < fx[1], y[1], x[1])
+		d[2] = pick(fy[2] < fx[2], y[2], x[2])
+		d[3] = pick(fy[3] < fx[3], y[3], x[3])
+		d[4] = pick(fy[4] < fx[4], y[4], x[4])
+		d[5] = pick(fy[5] < fx[5], y[5], x[5])
+		d[6] = pick(fy[6] < fx[6], y[6], x[6])
+		d[7] = pick(fy[7] < fx[7], y[7], x[7])
 	}
 }
 
@@ -159,80 +161,82 @@ func wholeMaxFloat(ds, xs, ys, zs []group) {
 	ys = ys[:len(ds)]
 	for i := range ds {
 		d := &ds[i]
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
 		x := &xs[i]
 		y := &ys[i]
-		d[0] = pick(f(y[0]) > f(x[0]), y[0], x[0])
-		d[1] = pick(f(y[1]) > f(x[1]), y[1], x[1])
-		d[2] = pick(f(y[2]) > f(x[2]), y[2], x[2])
-		d[3] = pick(f(y[3]) > f(x[3]), y[3], x[3])
-		d[4] = pick(f(y[4]) > f(x[4]), y[4], x[4])
-		d[5] = pick(f(y[5]) > f(x[5]), y[5], x[5])
-		d[6] = pick(f(y[6]) > f(x[6]), y[6], x[6])
-		d[7] = pick(f(y[7]) > f(x[7]), y[7], x[7])
+		d[0] = pick(fy[0] > fx[0], y[0], x[0])
+		d[1] = pick(fy[1] > fx[1], y[1], x[1])
+		d[2] = pick(fy[2] > fx[2], y[2], x[2])
+		d[3] = pick(fy[3] > fx[3], y[3], x[3])
+		d[4] = pick(fy[4] > fx[4], y[4], x[4])
+		d[5] = pick(fy[5] > fx[5], y[5], x[5])
+		d[6] = pick(fy[6] > fx[6], y[6], x[6])
+		d[7] = pick(fy[7] > fx[7], y[7], x[7])
 	}
 }
 
 func wholeSqrt(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		d[0] = w(math.Sqrt(f(x[0])))
-		d[1] = w(math.Sqrt(f(x[1])))
-		d[2] = w(math.Sqrt(f(x[2])))
-		d[3] = w(math.Sqrt(f(x[3])))
-		d[4] = w(math.Sqrt(f(x[4])))
-		d[5] = w(math.Sqrt(f(x[5])))
-		d[6] = w(math.Sqrt(f(x[6])))
-		d[7] = w(math.Sqrt(f(x[7])))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fd[0] = math.Sqrt(fx[0])
+		fd[1] = math.Sqrt(fx[1])
+		fd[2] = math.Sqrt(fx[2])
+		fd[3] = math.Sqrt(fx[3])
+		fd[4] = math.Sqrt(fx[4])
+		fd[5] = math.Sqrt(fx[5])
+		fd[6] = math.Sqrt(fx[6])
+		fd[7] = math.Sqrt(fx[7])
 	}
 }
 
 func wholeFloor(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		d[0] = w(math.Floor(f(x[0])))
-		d[1] = w(math.Floor(f(x[1])))
-		d[2] = w(math.Floor(f(x[2])))
-		d[3] = w(math.Floor(f(x[3])))
-		d[4] = w(math.Floor(f(x[4])))
-		d[5] = w(math.Floor(f(x[5])))
-		d[6] = w(math.Floor(f(x[6])))
-		d[7] = w(math.Floor(f(x[7])))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fd[0] = math.Floor(fx[0])
+		fd[1] = math.Floor(fx[1])
+		fd[2] = math.Floor(fx[2])
+		fd[3] = math.Floor(fx[3])
+		fd[4] = math.Floor(fx[4])
+		fd[5] = math.Floor(fx[5])
+		fd[6] = math.Floor(fx[6])
+		fd[7] = math.Floor(fx[7])
 	}
 }
 
 func wholeCeil(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		d[0] = w(math.Ceil(f(x[0])))
-		d[1] = w(math.Ceil(f(x[1])))
-		d[2] = w(math.Ceil(f(x[2])))
-		d[3] = w(math.Ceil(f(x[3])))
-		d[4] = w(math.Ceil(f(x[4])))
-		d[5] = w(math.Ceil(f(x[5])))
-		d[6] = w(math.Ceil(f(x[6])))
-		d[7] = w(math.Ceil(f(x[7])))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fd[0] = math.Ceil(fx[0])
+		fd[1] = math.Ceil(fx[1])
+		fd[2] = math.Ceil(fx[2])
+		fd[3] = math.Ceil(fx[3])
+		fd[4] = math.Ceil(fx[4])
+		fd[5] = math.Ceil(fx[5])
+		fd[6] = math.Ceil(fx[6])
+		fd[7] = math.Ceil(fx[7])
 	}
 }
 
 func wholeRound(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		d[0] = w(num.Round(f(x[0])))
-		d[1] = w(num.Round(f(x[1])))
-		d[2] = w(num.Round(f(x[2])))
-		d[3] = w(num.Round(f(x[3])))
-		d[4] = w(num.Round(f(x[4])))
-		d[5] = w(num.Round(f(x[5])))
-		d[6] = w(num.Round(f(x[6])))
-		d[7] = w(num.Round(f(x[7])))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fd[0] = num.Round(fx[0])
+		fd[1] = num.Round(fx[1])
+		fd[2] = num.Round(fx[2])
+		fd[3] = num.Round(fx[3])
+		fd[4] = num.Round(fx[4])
+		fd[5] = num.Round(fx[5])
+		fd[6] = num.Round(fx[6])
+		fd[7] = num.Round(fx[7])
 	}
 }
 
@@ -419,16 +423,16 @@ func wholeBitShr(ds, xs, ys, zs []group) {
 func wholeIntToFloat(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
+		fd := floats(&ds[i])
 		x := &xs[i]
-		d[0] = w(float64(int64(x[0])))
-		d[1] = w(float64(int64(x[1])))
-		d[2] = w(float64(int64(x[2])))
-		d[3] = w(float64(int64(x[3])))
-		d[4] = w(float64(int64(x[4])))
-		d[5] = w(float64(int64(x[5])))
-		d[6] = w(float64(int64(x[6])))
-		d[7] = w(float64(int64(x[7])))
+		fd[0] = float64(int64(x[0]))
+		fd[1] = float64(int64(x[1]))
+		fd[2] = float64(int64(x[2]))
+		fd[3] = float64(int64(x[3]))
+		fd[4] = float64(int64(x[4]))
+		fd[5] = float64(int64(x[5]))
+		fd[6] = float64(int64(x[6]))
+		fd[7] = float64(int64(x[7]))
 	}
 }
 
@@ -436,15 +440,15 @@ func wholeFloatToInt(ds, xs, ys, zs []group) {
 	xs = xs[:len(ds)]
 	for i := range ds {
 		d := &ds[i]
-		x := &xs[i]
-		d[0] = uint64(int64(f(x[0])))
-		d[1] = uint64(int64(f(x[1])))
-		d[2] = uint64(int64(f(x[2])))
-		d[3] = uint64(int64(f(x[3])))
-		d[4] = uint64(int64(f(x[4])))
-		d[5] = uint64(int64(f(x[5])))
-		d[6] = uint64(int64(f(x[6])))
-		d[7] = uint64(int64(f(x[7])))
+		fx := floats(&xs[i])
+		d[0] = uint64(int64(fx[0]))
+		d[1] = uint64(int64(fx[1]))
+		d[2] = uint64(int64(fx[2]))
+		d[3] = uint64(int64(fx[3]))
+		d[4] = uint64(int64(fx[4]))
+		d[5] = uint64(int64(fx[5]))
+		d[6] = uint64(int64(fx[6]))
+		d[7] = uint64(int64(fx[7]))
 	}
 }
 
@@ -469,25 +473,26 @@ func mulAdd(ds, xs, ys, zs []group) {
 	ys = ys[:len(ds)]
 	zs = zs[:len(ds)]
 	for i := range ds {
-		d := &ds[i]
-		x := &xs[i]
-		y := &ys[i]
-		z := &zs[i]
-		d[0] = w(num.MulFloat(f(x[0]), f(y[0])) + f(z[0]))
-		d[1] = w(num.MulFloat(f(x[1]), f(y[1])) + f(z[1]))
-		d[2] = w(num.MulFloat(f(x[2]), f(y[2])) + f(z[2]))
-		d[3] = w(num.MulFloat(f(x[3]), f(y[3])) + f(z[3]))
-		d[4] = w(num.MulFloat(f(x[4]), f(y[4])) + f(z[4]))
-		d[5] = w(num.MulFloat(f(x[5]), f(y[5])) + f(z[5]))
-		d[6] = w(num.MulFloat(f(x[6]), f(y[6])) + f(z[6]))
-		d[7] = w(num.MulFloat(f(x[7]), f(y[7])) + f(z[7]))
+		fd := floats(&ds[i])
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		fz := floats(&zs[i])
+		fd[0] = float64(fx[0]*fy[0]) + fz[0]
+		fd[1] = float64(fx[1]*fy[1]) + fz[1]
+		fd[2] = float64(fx[2]*fy[2]) + fz[2]
+		fd[3] = float64(fx[3]*fy[3]) + fz[3]
+		fd[4] = float64(fx[4]*fy[4]) + fz[4]
+		fd[5] = float64(fx[5]*fy[5]) + fz[5]
+		fd[6] = float64(fx[6]*fy[6]) + fz[6]
+		fd[7] = float64(fx[7]*fy[7]) + fz[7]
 	}
 }
 
 func eqWord(xs, ys []group) (lanes uint64) {
 	ys = ys[:len(xs)]
 	for i := len(xs) - 1; i >= 0; i-- {
-		x, y := &xs[i], &ys[i]
+		x := &xs[i]
+		y := &ys[i]
 		lanes = 2*lanes + num.Bool(x[7] == y[7])
 		lanes = 2*lanes + num.Bool(x[6] == y[6])
 		lanes = 2*lanes + num.Bool(x[5] == y[5])
@@ -503,7 +508,8 @@ func eqWord(xs, ys []group) (lanes uint64) {
 func ltInt(xs, ys []group) (lanes uint64) {
 	ys = ys[:len(xs)]
 	for i := len(xs) - 1; i >= 0; i-- {
-		x, y := &xs[i], &ys[i]
+		x := &xs[i]
+		y := &ys[i]
 		lanes = 2*lanes + num.Bool(int64(x[7]) < int64(y[7]))
 		lanes = 2*lanes + num.Bool(int64(x[6]) < int64(y[6]))
 		lanes = 2*lanes + num.Bool(int64(x[5]) < int64(y[5]))
@@ -519,15 +525,16 @@ func ltInt(xs, ys []group) (lanes uint64) {
 func eqFloat(xs, ys []group) (lanes uint64) {
 	ys = ys[:len(xs)]
 	for i := len(xs) - 1; i >= 0; i-- {
-		x, y := &xs[i], &ys[i]
-		lanes = 2*lanes + num.Bool(f(x[7]) == f(y[7]))
-		lanes = 2*lanes + num.Bool(f(x[6]) == f(y[6]))
-		lanes = 2*lanes + num.Bool(f(x[5]) == f(y[5]))
-		lanes = 2*lanes + num.Bool(f(x[4]) == f(y[4]))
-		lanes = 2*lanes + num.Bool(f(x[3]) == f(y[3]))
-		lanes = 2*lanes + num.Bool(f(x[2]) == f(y[2]))
-		lanes = 2*lanes + num.Bool(f(x[1]) == f(y[1]))
-		lanes = 2*lanes + num.Bool(f(x[0]) == f(y[0]))
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		lanes = 2*lanes + num.Bool(fx[7] == fy[7])
+		lanes = 2*lanes + num.Bool(fx[6] == fy[6])
+		lanes = 2*lanes + num.Bool(fx[5] == fy[5])
+		lanes = 2*lanes + num.Bool(fx[4] == fy[4])
+		lanes = 2*lanes + num.Bool(fx[3] == fy[3])
+		lanes = 2*lanes + num.Bool(fx[2] == fy[2])
+		lanes = 2*lanes + num.Bool(fx[1] == fy[1])
+		lanes = 2*lanes + num.Bool(fx[0] == fy[0])
 	}
 	return lanes
 }
@@ -535,15 +542,16 @@ func eqFloat(xs, ys []group) (lanes uint64) {
 func ltFloat(xs, ys []group) (lanes uint64) {
 	ys = ys[:len(xs)]
 	for i := len(xs) - 1; i >= 0; i-- {
-		x, y := &xs[i], &ys[i]
-		lanes = 2*lanes + num.Bool(f(x[7]) < f(y[7]))
-		lanes = 2*lanes + num.Bool(f(x[6]) < f(y[6]))
-		lanes = 2*lanes + num.Bool(f(x[5]) < f(y[5]))
-		lanes = 2*lanes + num.Bool(f(x[4]) < f(y[4]))
-		lanes = 2*lanes + num.Bool(f(x[3]) < f(y[3]))
-		lanes = 2*lanes + num.Bool(f(x[2]) < f(y[2]))
-		lanes = 2*lanes + num.Bool(f(x[1]) < f(y[1]))
-		lanes = 2*lanes + num.Bool(f(x[0]) < f(y[0]))
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		lanes = 2*lanes + num.Bool(fx[7] < fy[7])
+		lanes = 2*lanes + num.Bool(fx[6] < fy[6])
+		lanes = 2*lanes + num.Bool(fx[5] < fy[5])
+		lanes = 2*lanes + num.Bool(fx[4] < fy[4])
+		lanes = 2*lanes + num.Bool(fx[3] < fy[3])
+		lanes = 2*lanes + num.Bool(fx[2] < fy[2])
+		lanes = 2*lanes + num.Bool(fx[1] < fy[1])
+		lanes = 2*lanes + num.Bool(fx[0] < fy[0])
 	}
 	return lanes
 }
@@ -551,15 +559,16 @@ func ltFloat(xs, ys []group) (lanes uint64) {
 func leFloat(xs, ys []group) (lanes uint64) {
 	ys = ys[:len(xs)]
 	for i := len(xs) - 1; i >= 0; i-- {
-		x, y := &xs[i], &ys[i]
-		lanes = 2*lanes + num.Bool(f(x[7]) <= f(y[7]))
-		lanes = 2*lanes + num.Bool(f(x[6]) <= f(y[6]))
-		lanes = 2*lanes + num.Bool(f(x[5]) <= f(y[5]))
-		lanes = 2*lanes + num.Bool(f(x[4]) <= f(y[4]))
-		lanes = 2*lanes + num.Bool(f(x[3]) <= f(y[3]))
-		lanes = 2*lanes + num.Bool(f(x[2]) <= f(y[2]))
-		lanes = 2*lanes + num.Bool(f(x[1]) <= f(y[1]))
-		lanes = 2*lanes + num.Bool(f(x[0]) <= f(y[0]))
+		fx := floats(&xs[i])
+		fy := floats(&ys[i])
+		lanes = 2*lanes + num.Bool(fx[7] <= fy[7])
+		lanes = 2*lanes + num.Bool(fx[6] <= fy[6])
+		lanes = 2*lanes + num.Bool(fx[5] <= fy[5])
+		lanes = 2*lanes + num.Bool(fx[4] <= fy[4])
+		lanes = 2*lanes + num.Bool(fx[3] <= fy[3])
+		lanes = 2*lanes + num.Bool(fx[2] <= fy[2])
+		lanes = 2*lanes + num.Bool(fx[1] <= fy[1])
+		lanes = 2*lanes + num.Bool(fx[0] <= fy[0])
 	}
 	return lanes
 }

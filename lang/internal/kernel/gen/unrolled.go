@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,28 +13,29 @@ package kernel
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/num"
 )
 
-func f(word uint64) float64 { return math.Float64frombits(word) }
-func w(x float64) uint64    { return math.Float64bits(x) }
+func floats(g *group) *[8]float64 { return (*[8]float64)(unsafe.Pointer(g)) }
 `
 
-// The cheap ops and the comparisons, as Go expressions of one lane's words.
+// The cheap ops and the comparisons, as Go expressions of one lane. FX is X as a float.
+// An op sets D, unless it says otherwise.
 var (
 	wholeOps = [][2]string{
-		{"AddFloat", "w(f(X) + f(Y))"},
-		{"SubFloat", "w(f(X) - f(Y))"},
-		{"MulFloat", "w(num.MulFloat(f(X), f(Y)))"},
-		{"DivFloat", "w(f(X) / f(Y))"},
-		{"MinFloat", "pick(f(Y) < f(X), Y, X)"},
-		{"MaxFloat", "pick(f(Y) > f(X), Y, X)"},
-		{"Sqrt", "w(math.Sqrt(f(X)))"},
-		{"Floor", "w(math.Floor(f(X)))"},
-		{"Ceil", "w(math.Ceil(f(X)))"},
-		{"Round", "w(num.Round(f(X)))"},
+		{"AddFloat", "FD = FX + FY"},
+		{"SubFloat", "FD = FX - FY"},
+		{"MulFloat", "FD = float64(FX * FY)"},
+		{"DivFloat", "FD = FX / FY"},
+		{"MinFloat", "pick(FY < FX, Y, X)"},
+		{"MaxFloat", "pick(FY > FX, Y, X)"},
+		{"Sqrt", "FD = math.Sqrt(FX)"},
+		{"Floor", "FD = math.Floor(FX)"},
+		{"Ceil", "FD = math.Ceil(FX)"},
+		{"Round", "FD = num.Round(FX)"},
 		{"AddInt", "X + Y"},
 		{"SubInt", "X - Y"},
 		{"MulInt", "X * Y"},
@@ -43,16 +46,16 @@ var (
 		{"BitXor", "X ^ Y"},
 		{"BitShl", "X << Y"},
 		{"BitShr", "X >> Y"},
-		{"IntToFloat", "w(float64(int64(X)))"},
-		{"FloatToInt", "uint64(int64(f(X)))"},
+		{"IntToFloat", "FD = float64(int64(X))"},
+		{"FloatToInt", "uint64(int64(FX))"},
 		{"Mix", "core.Mix(X)"},
 	}
 	tests = [][2]string{
 		{"eqWord", "X == Y"},
 		{"ltInt", "int64(X) < int64(Y)"},
-		{"eqFloat", "f(X) == f(Y)"},
-		{"ltFloat", "f(X) < f(Y)"},
-		{"leFloat", "f(X) <= f(Y)"},
+		{"eqFloat", "FX == FY"},
+		{"ltFloat", "FX < FY"},
+		{"leFloat", "FX <= FY"},
 	}
 )
 
@@ -66,9 +69,9 @@ func unrolled() string {
 	for _, op := range wholeOps {
 		writeWhole(&out, "whole"+op[0], op[1])
 	}
-	writeWhole(&out, "mulAdd", "w(num.MulFloat(f(X), f(Y)) + f(Z))")
+	writeWhole(&out, "mulAdd", "FD = float64(FX*FY) + FZ")
 	for _, test := range tests {
-		fmt.Fprintf(&out, "\nfunc %s(xs, ys []group) (lanes uint64) {\n\tys = ys[:len(xs)]\n\tfor i := len(xs) - 1; i >= 0; i-- {\n\t\tx, y := &xs[i], &ys[i]\n", test[0])
+		fmt.Fprintf(&out, "\nfunc %s(xs, ys []group) (lanes uint64) {\n\tys = ys[:len(xs)]\n\tfor i := len(xs) - 1; i >= 0; i-- {\n%s", test[0], takeGroups(test[1]))
 		for lane := 7; lane >= 0; lane-- {
 			fmt.Fprintf(&out, "\t\tlanes = 2*lanes + num.Bool(%s)\n", inLane(test[1], lane))
 		}
@@ -77,22 +80,38 @@ func unrolled() string {
 	return out.String()
 }
 
-func inLane(expr string, lane int) string {
-	index := fmt.Sprintf("[%d]", lane)
-	return strings.NewReplacer("X", "x"+index, "Y", "y"+index, "Z", "z"+index).Replace(expr)
+var operand = regexp.MustCompile(`\bF?[DXYZ]\b`)
+
+func inLane(code string, lane int) string {
+	return operand.ReplaceAllStringFunc(code, func(name string) string { return fmt.Sprintf("%s[%d]", strings.ToLower(name), lane) })
 }
 
-func writeWhole(out *strings.Builder, name, expr string) {
-	var reslice, take string
+// takeGroups declares the current group of each operand that code names.
+func takeGroups(code string) (declarations string) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(operand.FindAllString(code, -1)))) {
+		name = strings.ToLower(name)
+		group := fmt.Sprintf("&%ss[i]", name[len(name)-1:])
+		if name[0] == 'f' {
+			group = "floats(" + group + ")"
+		}
+		declarations += fmt.Sprintf("\t\t%s := %s\n", name, group)
+	}
+	return declarations
+}
+
+func writeWhole(out *strings.Builder, name, code string) {
+	if !strings.HasPrefix(code, "FD = ") {
+		code = "D = " + code
+	}
+	fmt.Fprintf(out, "\nfunc %s(ds, xs, ys, zs []group) {\n", name)
 	for _, operand := range []string{"x", "y", "z"} {
-		if strings.Contains(expr, strings.ToUpper(operand)) {
-			reslice += fmt.Sprintf("\t%ss = %[1]ss[:len(ds)]\n", operand)
-			take += fmt.Sprintf("\t\t%s := &%[1]ss[i]\n", operand)
+		if strings.Contains(code, strings.ToUpper(operand)) {
+			fmt.Fprintf(out, "\t%ss = %[1]ss[:len(ds)]\n", operand)
 		}
 	}
-	fmt.Fprintf(out, "\nfunc %s(ds, xs, ys, zs []group) {\n%s\tfor i := range ds {\n\t\td := &ds[i]\n%s", name, reslice, take)
+	out.WriteString("\tfor i := range ds {\n" + takeGroups(code))
 	for lane := range 8 {
-		fmt.Fprintf(out, "\t\td[%d] = %s\n", lane, inLane(expr, lane))
+		fmt.Fprintf(out, "\t\t%s\n", inLane(code, lane))
 	}
 	out.WriteString("\t}\n}\n")
 }
