@@ -204,6 +204,14 @@ func (c *Cursor) Seek(slot int) {
 	}
 }
 
+// Leave promises not to ask about the current slot again. If its entity is the only one to have
+// died, the cursor can then go on as if none had.
+func (c *Cursor) Leave() {
+	if c.world.deaths == c.deaths+1 && c.world.diedSince(c.Slot, c.deaths) {
+		c.deaths++
+	}
+}
+
 // Entity returns the entity at the current slot. Ask before the body can despawn it.
 func (c *Cursor) Entity() Entity { return c.world.EntityAt(c.Slot) }
 

@@ -90,6 +90,7 @@ const slowProgram = 256
 func newPlan(l *eval.Loop, t *translator, backend kernel.Backend) *plan {
 	s := newSchedule(t)
 	program, in := emit(s)
+	l.Tail = s.rest
 	p := &plan{
 		inputs: in, loop: l, code: kernel.Compile(program, backend), totals: t.totals, counted: s.counted,
 		maxSteps: int64(t.stepsWritten) * int64(1+program.Fuel),

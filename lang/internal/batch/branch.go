@@ -31,9 +31,7 @@ func (t *translator) control(e ir.Expr) value {
 	case *ir.Block:
 		return t.block(e)
 	case *ir.Let:
-		for _, b := range e.Bindings {
-			t.bind(b.Var, t.argument(b.Value))
-		}
+		t.bindAll(e.Bindings)
 		return t.typed(e.T, e.Body)
 	case *ir.Access:
 		return t.typed(e.T, e.Body)

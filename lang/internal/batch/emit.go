@@ -130,7 +130,7 @@ func (e *emitter) instruction(n *node) {
 		in.Target = e.starts[n.into]
 	case n.into != nil:
 		in.Dst = e.register(n.into)
-	case n.op != kernel.Halt:
+	case n.op != kernel.Halt && n.op != kernel.HaltAfter:
 		in.Dst = e.register(n)
 	}
 	switch n.op {

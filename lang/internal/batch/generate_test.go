@@ -205,6 +205,14 @@ func (g *generator) simple(k, number kind, operand func(kind) string) string {
 	}
 }
 
+// ending is sometimes a statement in which lanes bail after all their other work.
+func (g *generator) ending() string {
+	if g.IntN(2) == 0 {
+		return ""
+	}
+	return g.fill("(when (< 7.5 b.u 9) "+choose(g, rareActions)+")", 1)
+}
+
 // generate returns a program whose stage runs one generated loop over full, ragged or sparse pages.
 func generate(seed uint64) string {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
@@ -219,9 +227,10 @@ func generate(seed uint64) string {
         scale (fn [x] (* x of))]
     (each w [e : Entity ^mut a : A ^mut b : B :with [Chosen]]
       %s
+      %s
       %s)
     (println of oi sum-f sum-i alias)))
 (defstage update [work])
 `, choose(g, []string{"9", "70", "512", "700", "1100"}), choose(g, []string{"1", "1", "0.9", "0.4", "0.06"}),
-		choose(g, []string{"4", "300", "100000"}), g.statement(3), g.block(1+g.IntN(3)))
+		choose(g, []string{"4", "300", "100000"}), g.statement(g.IntN(4)), g.block(1+g.IntN(3)), g.ending())
 }

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"math"
+
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/kernel"
 	"github.com/ecslisp/ecslisp/lang/internal/num"
@@ -209,6 +211,8 @@ func (g *graph) applyConstant(op ir.Op, x *node, y uint64) *node {
 		op, y = ir.BitAnd, y-1
 	case op == ir.DivFloat && y == exponent<<mantissaBits && exponent > 0 && exponent < 2*exponentBias:
 		op, y = ir.MulFloat, (2*exponentBias-exponent)<<mantissaBits
+	case op == ir.Pow && y == math.Float64bits(2):
+		return g.compute(kernel.MulFloat, x, x)
 	case op == ir.AddInt && x.is(kernel.AddInt) && x.y.kind == constant:
 		x, y = x.x, y+x.y.word
 	}

@@ -71,6 +71,12 @@ func (t *translator) bind(v *ir.Var, b binding) {
 	t.bindings[v] = b
 }
 
+func (t *translator) bindAll(bindings []ir.Binding) {
+	for _, b := range bindings {
+		t.bind(b.Var, t.argument(b.Value))
+	}
+}
+
 func (t *translator) variable(v *ir.Var, initial value) binding {
 	b := t.allocate(slotName{variable: v}, v.Type)
 	t.setSlots(b, initial)

@@ -97,7 +97,7 @@ func (r *runner) runPage(n int) bool {
 		if !bailed {
 			return r.visitRest(began, halted)
 		}
-		if !r.visit(halted) {
+		if !r.visit(halted, r.loop.Tail != nil) {
 			return false
 		}
 		next, credit = halted+1, credit+countBelow(lanes, halted)-bailCost
@@ -173,20 +173,26 @@ func (r *runner) settle() {
 	r.loop.At(r.frame).Spend(steps)
 }
 
-// visit gives one entity its turn on the scalar evaluator, which may change anything.
-func (r *runner) visit(lane int) bool {
+// visit gives one entity its turn on the scalar evaluator, or the tail of it. That may change anything.
+func (r *runner) visit(lane int, onlyTail bool) (goOn bool) {
 	if r.ready {
 		r.saveTotals()
 	}
 	r.ready, r.undisturbed = r.ready && r.isStable, r.loop.Query.Steady
-	return r.run.Visit(r.frame, r.page<<core.PageShift+lane)
+	if slot := r.page<<core.PageShift + lane; onlyTail {
+		goOn = r.run.Finish(r.frame, slot)
+	} else {
+		goOn = r.run.Visit(r.frame, slot)
+	}
+	r.run.Cursor.Leave()
+	return goOn
 }
 
 func (r *runner) visitRest(began *core.Bits, from int) bool {
 	lanes := *began
 	dropBelow(&lanes, from)
 	for lane := range lanes.Lanes {
-		if (r.loop.Query.Steady || r.run.Cursor.Matches(r.page<<core.PageShift+lane)) && !r.visit(lane) {
+		if (r.loop.Query.Steady || r.run.Cursor.Matches(r.page<<core.PageShift+lane)) && !r.visit(lane, false) {
 			return false
 		}
 	}

@@ -20,10 +20,12 @@ type schedule struct {
 	halt  int // the first position at which an effect may stand
 	// counted is the total of the steps taken, when they are counted exactly.
 	counted *total
+	// rest is the tail of the body, if a lane that bails keeps its results.
+	rest ir.Expr
 }
 
 func newSchedule(t *translator) *schedule {
-	s := &schedule{translator: t, sunk: map[*node]bool{}}
+	s := &schedule{translator: t, sunk: map[*node]bool{}, rest: t.tail()}
 	for _, n := range t.nodes {
 		if n.uses > 0 && n.kind == laneOp && n.into == nil {
 			n.operands(func(operand *node) { s.sunk[operand] = sinks(operand, n) })
@@ -104,7 +106,11 @@ func (s *schedule) placeHalt() {
 			s.halt = s.insert(s.halt, all)
 		}
 	}
-	s.halt = s.insert(s.halt, s.effect(node{op: kernel.Halt, mask: all}))
+	halt := s.effect(node{op: kernel.Halt, mask: all})
+	if s.rest != nil {
+		halt.op = kernel.HaltAfter
+	}
+	s.halt = s.insert(s.halt, halt)
 }
 
 var folds = map[ir.Op]kernel.Op{
@@ -179,7 +185,7 @@ func (s *schedule) placeStores(col, v *node) {
 	if v != col {
 		stores = append(stores, s.effect(node{op: kernel.Store, into: col, x: s.snapshot(v), mask: s.live}))
 	}
-	s.halt = s.after(func(n *node) bool { return n.is(kernel.Halt) })
+	s.halt = s.after(func(n *node) bool { return n.is(kernel.Halt) || n.is(kernel.HaltAfter) })
 	at := s.after(func(n *node) (reads bool) {
 		n.operands(func(operand *node) { reads = reads || operand == col })
 		return reads

@@ -48,15 +48,16 @@ type translator struct {
 	steps        int // the slot of the count of its steps
 	stepsWritten int
 
-	components []*component
-	fetches    []*fetch
-	fetchIndex map[fetchKey]*fetch
-	totals     []*total
-	worlds     []*node // references that must be the loop's own world
-	others     []foreignRead
-	needs      []*node // uniform bools without which the whole loop is scalar
-	bails      []*node
-	refused    *refusal // the latest
+	components  []*component
+	fetches     []*fetch
+	fetchIndex  map[fetchKey]*fetch
+	totals      []*total
+	worlds      []*node // references that must be the loop's own world
+	others      []foreignRead
+	needs       []*node // uniform bools without which the whole loop is scalar
+	bails       []*node
+	checkpoints []checkpoint
+	refused     *refusal // the latest
 }
 
 // lessons are what one attempt at translating leaves for the next. They only grow.
@@ -104,7 +105,10 @@ func (t *translator) body() {
 	t.refused = &refusal{"the body never finishes", t.each.Span()}
 	t.bindEntity()
 	t.countStep()
-	t.joined(target{t.each.Label, true}, func() value { return t.statement(t.each.Body) })
+	t.joined(target{t.each.Label, true}, func() value {
+		t.spine(t.each.Body)
+		return value{}
+	})
 }
 
 func (t *translator) exhausted() bool { return t.effort+len(t.nodes) > maxEffort }

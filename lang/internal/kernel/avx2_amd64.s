@@ -55,6 +55,15 @@ halt:
 	BLSIL AX, AX; DECL AX; ANDL AX, R10
 	ADDQ $step__size, SI; JMP step_handler(SI)
 
+TEXT HaltAfter_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ step_mask(SI), AX; MOVQ (AX), AX
+	TESTL AX, AX; JNZ halt
+	ADDQ $step__size, SI; JMP step_handler(SI)
+halt:
+	MOVQ R8, BX; SHRQ $3, BX; TZCNTL AX, CX; ADDQ BX, CX; MOVQ CX, Machine_halted(DI); MOVQ $0, Machine_end(DI)
+	BLSMSKL AX, AX; ANDL AX, R10
+	ADDQ $step__size, SI; JMP step_handler(SI)
+
 TEXT MaskAnd_Plain<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ step_x(SI), AX; MOVQ (AX), AX
 	MOVQ step_mask(SI), CX; ANDL (CX), AX
@@ -5163,36 +5172,56 @@ TEXT Sin_Plain<>(SB), NOSPLIT|NOFRAME, $0
 	XORL BX, BX
 vector:
 	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
-	VANDPD constants<>+32(SB), Y0, Y14
-	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+544(SB), Y15, Y15
-	VANDPD constants<>+352(SB), Y0, Y0; VMULPD constants<>+576(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
-	VMULPD constants<>+608(SB), Y1, Y2; VMOVAPD Y2, Y3; VFMSUB231PD constants<>+608(SB), Y1, Y3
-	VFMADD231PD constants<>+640(SB), Y1, Y0; VFMADD231PD constants<>+672(SB), Y1, Y3
-	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
-	VADDPD Y3, Y5, Y5; VMULPD Y4, Y4, Y6; VMOVUPD constants<>+704(SB), Y13
-	VMOVAPD Y13, Y7; VFMADD231PD constants<>+736(SB), Y6, Y7; VMULPD Y5, Y7, Y7
-	VMOVUPD constants<>+768(SB), Y8
-	VFMADD213PD constants<>+800(SB), Y6, Y8
-	VFMADD213PD constants<>+832(SB), Y6, Y8
-	VFMADD213PD constants<>+864(SB), Y6, Y8
-	VFMADD213PD constants<>+896(SB), Y6, Y8
-	VFMADD213PD constants<>+928(SB), Y6, Y8
-	VFMADD213PD constants<>+960(SB), Y6, Y8
-	VFMADD213PD constants<>+992(SB), Y6, Y8
-	VMULPD Y4, Y6, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y4, Y7, Y7
-	VMULPD constants<>+736(SB), Y4, Y2; VMOVAPD Y13, Y10; VFMADD231PD Y2, Y4, Y10
-	VSUBPD Y10, Y13, Y9; VFMADD231PD Y2, Y4, Y9; VFNMADD231PD Y4, Y5, Y9
-	VMOVUPD constants<>+1024(SB), Y8
-	VFMADD213PD constants<>+1056(SB), Y6, Y8
-	VFMADD213PD constants<>+1088(SB), Y6, Y8
-	VFMADD213PD constants<>+1120(SB), Y6, Y8
-	VFMADD213PD constants<>+1152(SB), Y6, Y8
-	VFMADD213PD constants<>+1184(SB), Y6, Y8
-	VFMADD213PD constants<>+1216(SB), Y6, Y8
-	VMULPD Y6, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y10, Y9, Y9
-	VADDPD constants<>+416(SB), Y1, Y1; VPSLLQ $63, Y1, Y2; VBLENDVPD Y2, Y9, Y7, Y0
-	VPSRLQ $1, Y1, Y1; VPSLLQ $63, Y1, Y1; VXORPD Y1, Y0, Y0
-	VXORPD Y14, Y0, Y0
+	VANDPD constants<>+352(SB), Y0, Y1
+	VMULPD constants<>+544(SB), Y1, Y2
+	VROUNDPD $8, Y2, Y2
+	VMULPD constants<>+576(SB), Y2, Y3
+	VMOVUPD Y3, Y4; VFMSUB231PD constants<>+576(SB), Y2, Y4
+	VMOVUPD Y1, Y5; VFMADD231PD constants<>+608(SB), Y2, Y5
+	VADDPD Y3, Y5, Y6
+	VSUBPD Y6, Y5, Y5
+	VADDPD Y3, Y5, Y3
+	VFMADD231PD constants<>+640(SB), Y2, Y4
+	VADDPD Y4, Y3, Y3
+	VCMPPD $0x15, constants<>+672(SB), Y1, Y1
+	VMULPD Y6, Y6, Y4
+	VMOVUPD constants<>+736(SB), Y5; VFMADD231PD constants<>+704(SB), Y4, Y5
+	VMULPD Y5, Y3, Y5
+	VMULPD Y4, Y6, Y7
+	VMOVUPD constants<>+768(SB), Y8; VFMADD213PD constants<>+800(SB), Y4, Y8
+	VFMADD213PD constants<>+832(SB), Y4, Y8
+	VFMADD213PD constants<>+864(SB), Y4, Y8
+	VFMADD213PD constants<>+896(SB), Y4, Y8
+	VFMADD213PD constants<>+928(SB), Y4, Y8
+	VFMADD213PD constants<>+960(SB), Y4, Y8
+	VFMADD213PD constants<>+992(SB), Y4, Y8
+	VFMADD231PD Y8, Y7, Y5
+	VADDPD Y5, Y6, Y4
+	VMULPD Y6, Y6, Y5
+	VMULPD constants<>+704(SB), Y6, Y7
+	VMOVUPD constants<>+736(SB), Y8; VFMADD231PD Y6, Y7, Y8
+	VMOVUPD constants<>+736(SB), Y9
+	VSUBPD Y8, Y9, Y9
+	VFMADD231PD Y6, Y7, Y9
+	VFNMADD231PD Y3, Y6, Y9
+	VMULPD Y5, Y5, Y3
+	VMOVUPD constants<>+1024(SB), Y6; VFMADD213PD constants<>+1056(SB), Y5, Y6
+	VFMADD213PD constants<>+1088(SB), Y5, Y6
+	VFMADD213PD constants<>+1120(SB), Y5, Y6
+	VFMADD213PD constants<>+1152(SB), Y5, Y6
+	VFMADD213PD constants<>+1184(SB), Y5, Y6
+	VFMADD213PD constants<>+1216(SB), Y5, Y6
+	VFMADD231PD Y6, Y3, Y9
+	VADDPD Y9, Y8, Y3
+	VADDPD constants<>+416(SB), Y2, Y2
+	VPSLLQ $63, Y2, Y5
+	VBLENDVPD Y5, Y3, Y4, Y3
+	VPSRLQ $1, Y2, Y2
+	VPSLLQ $63, Y2, Y2
+	VXORPD Y2, Y3, Y2
+	VANDPD constants<>+32(SB), Y0, Y0
+	VXORPD Y0, Y2, Y0
+	VMOVAPD Y1, Y15; VMOVAPD Y0, Y0
 	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
 	VMOVUPD Y0, (DX)(BX*1)
 	ADDL $32, BX; SHRL $4, R11; JNZ vector
@@ -5208,34 +5237,249 @@ TEXT Cos_Plain<>(SB), NOSPLIT|NOFRAME, $0
 	XORL BX, BX
 vector:
 	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
-	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+544(SB), Y15, Y15
-	VANDPD constants<>+352(SB), Y0, Y0; VMULPD constants<>+576(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
-	VMULPD constants<>+608(SB), Y1, Y2; VMOVAPD Y2, Y3; VFMSUB231PD constants<>+608(SB), Y1, Y3
-	VFMADD231PD constants<>+640(SB), Y1, Y0; VFMADD231PD constants<>+672(SB), Y1, Y3
-	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
-	VADDPD Y3, Y5, Y5; VMULPD Y4, Y4, Y6; VMOVUPD constants<>+704(SB), Y13
-	VMOVAPD Y13, Y7; VFMADD231PD constants<>+736(SB), Y6, Y7; VMULPD Y5, Y7, Y7
-	VMOVUPD constants<>+768(SB), Y8
-	VFMADD213PD constants<>+800(SB), Y6, Y8
-	VFMADD213PD constants<>+832(SB), Y6, Y8
-	VFMADD213PD constants<>+864(SB), Y6, Y8
-	VFMADD213PD constants<>+896(SB), Y6, Y8
-	VFMADD213PD constants<>+928(SB), Y6, Y8
-	VFMADD213PD constants<>+960(SB), Y6, Y8
-	VFMADD213PD constants<>+992(SB), Y6, Y8
-	VMULPD Y4, Y6, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y4, Y7, Y7
-	VMULPD constants<>+736(SB), Y4, Y2; VMOVAPD Y13, Y10; VFMADD231PD Y2, Y4, Y10
-	VSUBPD Y10, Y13, Y9; VFMADD231PD Y2, Y4, Y9; VFNMADD231PD Y4, Y5, Y9
-	VMOVUPD constants<>+1024(SB), Y8
-	VFMADD213PD constants<>+1056(SB), Y6, Y8
-	VFMADD213PD constants<>+1088(SB), Y6, Y8
-	VFMADD213PD constants<>+1120(SB), Y6, Y8
-	VFMADD213PD constants<>+1152(SB), Y6, Y8
-	VFMADD213PD constants<>+1184(SB), Y6, Y8
-	VFMADD213PD constants<>+1216(SB), Y6, Y8
-	VMULPD Y6, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y10, Y9, Y9
-	VADDPD constants<>+1248(SB), Y1, Y1; VPSLLQ $63, Y1, Y2; VBLENDVPD Y2, Y9, Y7, Y0
-	VPSRLQ $1, Y1, Y1; VPSLLQ $63, Y1, Y1; VXORPD Y1, Y0, Y0
+	VANDPD constants<>+352(SB), Y0, Y0
+	VMULPD constants<>+544(SB), Y0, Y1
+	VROUNDPD $8, Y1, Y1
+	VMULPD constants<>+576(SB), Y1, Y2
+	VMOVUPD Y2, Y3; VFMSUB231PD constants<>+576(SB), Y1, Y3
+	VMOVUPD Y0, Y4; VFMADD231PD constants<>+608(SB), Y1, Y4
+	VADDPD Y2, Y4, Y5
+	VSUBPD Y5, Y4, Y4
+	VADDPD Y2, Y4, Y2
+	VFMADD231PD constants<>+640(SB), Y1, Y3
+	VADDPD Y3, Y2, Y2
+	VCMPPD $0x15, constants<>+672(SB), Y0, Y0
+	VMULPD Y5, Y5, Y3
+	VMOVUPD constants<>+736(SB), Y4; VFMADD231PD constants<>+704(SB), Y3, Y4
+	VMULPD Y4, Y2, Y4
+	VMULPD Y3, Y5, Y6
+	VMOVUPD constants<>+768(SB), Y7; VFMADD213PD constants<>+800(SB), Y3, Y7
+	VFMADD213PD constants<>+832(SB), Y3, Y7
+	VFMADD213PD constants<>+864(SB), Y3, Y7
+	VFMADD213PD constants<>+896(SB), Y3, Y7
+	VFMADD213PD constants<>+928(SB), Y3, Y7
+	VFMADD213PD constants<>+960(SB), Y3, Y7
+	VFMADD213PD constants<>+992(SB), Y3, Y7
+	VFMADD231PD Y7, Y6, Y4
+	VADDPD Y4, Y5, Y3
+	VMULPD Y5, Y5, Y4
+	VMULPD constants<>+704(SB), Y5, Y6
+	VMOVUPD constants<>+736(SB), Y7; VFMADD231PD Y5, Y6, Y7
+	VMOVUPD constants<>+736(SB), Y8
+	VSUBPD Y7, Y8, Y8
+	VFMADD231PD Y5, Y6, Y8
+	VFNMADD231PD Y2, Y5, Y8
+	VMULPD Y4, Y4, Y2
+	VMOVUPD constants<>+1024(SB), Y5; VFMADD213PD constants<>+1056(SB), Y4, Y5
+	VFMADD213PD constants<>+1088(SB), Y4, Y5
+	VFMADD213PD constants<>+1120(SB), Y4, Y5
+	VFMADD213PD constants<>+1152(SB), Y4, Y5
+	VFMADD213PD constants<>+1184(SB), Y4, Y5
+	VFMADD213PD constants<>+1216(SB), Y4, Y5
+	VFMADD231PD Y5, Y2, Y8
+	VADDPD Y8, Y7, Y2
+	VADDPD constants<>+1248(SB), Y1, Y1
+	VPSLLQ $63, Y1, Y4
+	VBLENDVPD Y4, Y2, Y3, Y2
+	VPSRLQ $1, Y1, Y1
+	VPSLLQ $63, Y1, Y1
+	VXORPD Y1, Y2, Y1
+	VMOVAPD Y0, Y15; VMOVAPD Y1, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Tan_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_xBits(SI), AX; ANDL R8, AX; ADDQ step_x(SI), AX
+	MOVL step_yBits(SI), CX; ANDL R8, CX; ADDQ step_y(SI), CX
+	MOVQ step_dst(SI), DX; ADDQ R8, DX
+	MOVQ step_mask(SI), R11; MOVQ (R11), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VANDPD constants<>+352(SB), Y0, Y1
+	VMULPD constants<>+544(SB), Y1, Y2
+	VROUNDPD $8, Y2, Y2
+	VMULPD constants<>+576(SB), Y2, Y3
+	VMOVUPD Y3, Y4; VFMSUB231PD constants<>+576(SB), Y2, Y4
+	VMOVUPD Y1, Y5; VFMADD231PD constants<>+608(SB), Y2, Y5
+	VADDPD Y3, Y5, Y6
+	VSUBPD Y6, Y5, Y5
+	VADDPD Y3, Y5, Y3
+	VFMADD231PD constants<>+640(SB), Y2, Y4
+	VADDPD Y4, Y3, Y3
+	VCMPPD $0x15, constants<>+672(SB), Y1, Y1
+	VMULPD Y6, Y6, Y4
+	VMOVUPD constants<>+736(SB), Y5; VFMADD231PD constants<>+704(SB), Y4, Y5
+	VMULPD Y5, Y3, Y5
+	VMULPD Y4, Y6, Y7
+	VMOVUPD constants<>+768(SB), Y8; VFMADD213PD constants<>+800(SB), Y4, Y8
+	VFMADD213PD constants<>+832(SB), Y4, Y8
+	VFMADD213PD constants<>+864(SB), Y4, Y8
+	VFMADD213PD constants<>+896(SB), Y4, Y8
+	VFMADD213PD constants<>+928(SB), Y4, Y8
+	VFMADD213PD constants<>+960(SB), Y4, Y8
+	VFMADD213PD constants<>+992(SB), Y4, Y8
+	VFMADD231PD Y8, Y7, Y5
+	VADDPD Y5, Y6, Y4
+	VSUBPD Y4, Y6, Y7
+	VADDPD Y5, Y7, Y5
+	VMULPD Y6, Y6, Y7
+	VMULPD constants<>+704(SB), Y6, Y8
+	VMOVUPD constants<>+736(SB), Y9; VFMADD231PD Y6, Y8, Y9
+	VMOVUPD constants<>+736(SB), Y10
+	VSUBPD Y9, Y10, Y10
+	VFMADD231PD Y6, Y8, Y10
+	VFNMADD231PD Y3, Y6, Y10
+	VMULPD Y7, Y7, Y3
+	VMOVUPD constants<>+1024(SB), Y6; VFMADD213PD constants<>+1056(SB), Y7, Y6
+	VFMADD213PD constants<>+1088(SB), Y7, Y6
+	VFMADD213PD constants<>+1120(SB), Y7, Y6
+	VFMADD213PD constants<>+1152(SB), Y7, Y6
+	VFMADD213PD constants<>+1184(SB), Y7, Y6
+	VFMADD213PD constants<>+1216(SB), Y7, Y6
+	VFMADD231PD Y6, Y3, Y10
+	VADDPD Y10, Y9, Y3
+	VSUBPD Y3, Y9, Y6
+	VADDPD Y10, Y6, Y6
+	VADDPD constants<>+416(SB), Y2, Y2
+	VPSLLQ $63, Y2, Y2
+	VXORPD constants<>+32(SB), Y3, Y7
+	VXORPD constants<>+32(SB), Y6, Y8
+	VBLENDVPD Y2, Y7, Y4, Y7
+	VBLENDVPD Y2, Y8, Y5, Y8
+	VBLENDVPD Y2, Y4, Y3, Y3
+	VBLENDVPD Y2, Y5, Y6, Y2
+	VDIVPD Y3, Y7, Y4
+	VFNMADD231PD Y3, Y4, Y7
+	VADDPD Y8, Y7, Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VDIVPD Y3, Y5, Y2
+	VADDPD Y2, Y4, Y2
+	VANDPD constants<>+32(SB), Y0, Y0
+	VXORPD Y0, Y2, Y0
+	VMOVAPD Y1, Y15; VMOVAPD Y0, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Atan2_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_xBits(SI), AX; ANDL R8, AX; ADDQ step_x(SI), AX
+	MOVL step_yBits(SI), CX; ANDL R8, CX; ADDQ step_y(SI), CX
+	MOVQ step_dst(SI), DX; ADDQ R8, DX
+	MOVQ step_mask(SI), R11; MOVQ (R11), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VANDPD constants<>+352(SB), Y1, Y2
+	VANDPD constants<>+352(SB), Y0, Y3
+	VMINPD Y3, Y2, Y4
+	VMAXPD Y3, Y2, Y5
+	VCMPPD $0x00, constants<>+448(SB), Y5, Y6
+	VMOVUPD constants<>+736(SB), Y7
+	VBLENDVPD Y6, Y7, Y5, Y5
+	VADDPD Y3, Y2, Y6
+	VCMPPD $0x15, constants<>+1280(SB), Y6, Y6
+	VCMPPD $0x1a, constants<>+1312(SB), Y5, Y7
+	VORPD Y7, Y6, Y6
+	VCMPPD $0x1e, Y2, Y3, Y2
+	VDIVPD Y5, Y4, Y3
+	VMULPD constants<>+1344(SB), Y3, Y3
+	VROUNDPD $8, Y3, Y3
+	VMULPD constants<>+1376(SB), Y3, Y7
+	VXORPD constants<>+32(SB), Y7, Y8
+	VMULPD Y5, Y8, Y9
+	VMOVUPD Y9, Y10; VFMSUB231PD Y5, Y8, Y10
+	VADDPD Y9, Y4, Y8
+	VADDPD Y10, Y8, Y9
+	VSUBPD Y9, Y8, Y8
+	VADDPD Y10, Y8, Y8
+	VMULPD Y4, Y7, Y10
+	VMOVUPD Y10, Y11; VFMSUB231PD Y4, Y7, Y11
+	VADDPD Y10, Y5, Y4
+	VSUBPD Y4, Y5, Y5
+	VADDPD Y10, Y5, Y5
+	VMOVUPD constants<>+448(SB), Y7
+	VADDPD Y11, Y7, Y7
+	VADDPD Y7, Y5, Y5
+	VDIVPD Y4, Y9, Y7
+	VFNMADD231PD Y4, Y7, Y9
+	VADDPD Y8, Y9, Y8
+	VFNMADD231PD Y5, Y7, Y8
+	VDIVPD Y4, Y8, Y4
+	VMULPD Y7, Y7, Y5
+	VMULPD Y5, Y7, Y8
+	VMOVUPD constants<>+1408(SB), Y9; VFMADD213PD constants<>+1440(SB), Y5, Y9
+	VFMADD213PD constants<>+1472(SB), Y5, Y9
+	VFMADD213PD constants<>+1504(SB), Y5, Y9
+	VFMADD213PD constants<>+1536(SB), Y5, Y9
+	VFMADD213PD constants<>+1568(SB), Y5, Y9
+	VFMADD213PD constants<>+1600(SB), Y5, Y9
+	VFMADD213PD constants<>+1632(SB), Y5, Y9
+	VFMADD213PD constants<>+1664(SB), Y5, Y9
+	VFMADD231PD Y9, Y8, Y4
+	VCMPPD $0x00, constants<>+736(SB), Y3, Y5
+	VMOVUPD constants<>+1696(SB), Y8
+	VMOVUPD constants<>+448(SB), Y9
+	VBLENDVPD Y5, Y8, Y9, Y8
+	VMOVUPD constants<>+1728(SB), Y9
+	VMOVUPD constants<>+448(SB), Y10
+	VBLENDVPD Y5, Y9, Y10, Y5
+	VCMPPD $0x00, constants<>+1760(SB), Y3, Y9
+	VMOVUPD constants<>+1792(SB), Y10
+	VBLENDVPD Y9, Y10, Y8, Y8
+	VMOVUPD constants<>+1824(SB), Y10
+	VBLENDVPD Y9, Y10, Y5, Y5
+	VCMPPD $0x00, constants<>+1856(SB), Y3, Y9
+	VMOVUPD constants<>+1888(SB), Y10
+	VBLENDVPD Y9, Y10, Y8, Y8
+	VMOVUPD constants<>+1920(SB), Y10
+	VBLENDVPD Y9, Y10, Y5, Y5
+	VCMPPD $0x00, constants<>+1344(SB), Y3, Y3
+	VMOVUPD constants<>+1952(SB), Y9
+	VBLENDVPD Y3, Y9, Y8, Y8
+	VMOVUPD constants<>+1984(SB), Y9
+	VBLENDVPD Y3, Y9, Y5, Y3
+	VADDPD Y7, Y8, Y5
+	VSUBPD Y5, Y8, Y8
+	VADDPD Y7, Y8, Y7
+	VADDPD Y4, Y3, Y3
+	VADDPD Y3, Y7, Y3
+	VXORPD constants<>+32(SB), Y5, Y4
+	VXORPD constants<>+32(SB), Y3, Y7
+	VMOVUPD constants<>+2016(SB), Y8
+	VADDPD Y4, Y8, Y8
+	VMOVUPD constants<>+2016(SB), Y9
+	VSUBPD Y8, Y9, Y9
+	VADDPD Y4, Y9, Y4
+	VMOVUPD constants<>+2048(SB), Y9
+	VADDPD Y7, Y9, Y7
+	VADDPD Y7, Y4, Y4
+	VBLENDVPD Y2, Y8, Y5, Y5
+	VBLENDVPD Y2, Y4, Y3, Y2
+	VXORPD constants<>+32(SB), Y5, Y3
+	VXORPD constants<>+32(SB), Y2, Y4
+	VMOVUPD constants<>+2080(SB), Y7
+	VADDPD Y3, Y7, Y7
+	VMOVUPD constants<>+2080(SB), Y8
+	VSUBPD Y7, Y8, Y8
+	VADDPD Y3, Y8, Y3
+	VMOVUPD constants<>+2112(SB), Y8
+	VADDPD Y4, Y8, Y4
+	VADDPD Y4, Y3, Y3
+	VBLENDVPD Y1, Y7, Y5, Y4
+	VBLENDVPD Y1, Y3, Y2, Y1
+	VADDPD Y1, Y4, Y1
+	VANDPD constants<>+352(SB), Y1, Y1
+	VANDPD constants<>+32(SB), Y0, Y0
+	VORPD Y0, Y1, Y0
+	VMOVAPD Y6, Y15; VMOVAPD Y0, Y0
 	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
 	VMOVUPD Y0, (DX)(BX*1)
 	ADDL $32, BX; SHRL $4, R11; JNZ vector
@@ -5251,25 +5495,39 @@ TEXT Exp_Plain<>(SB), NOSPLIT|NOFRAME, $0
 	XORL BX, BX
 vector:
 	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
-	VANDPD constants<>+352(SB), Y0, Y15; VCMPPD $0x15, constants<>+1280(SB), Y15, Y15
-	VMULPD constants<>+1312(SB), Y0, Y1; VROUNDPD $8, Y1, Y1
-	VFMADD231PD constants<>+1344(SB), Y1, Y0; VMULPD constants<>+1376(SB), Y1, Y2; VMOVUPD constants<>+704(SB), Y13
-	VADDPD Y2, Y0, Y4; VSUBPD Y4, Y0, Y5; VADDPD Y2, Y5, Y5
-	VADDPD Y4, Y13, Y6; VSUBPD Y6, Y13, Y7; VADDPD Y4, Y7, Y7
-	VMOVUPD constants<>+832(SB), Y8
-	VFMADD213PD constants<>+1088(SB), Y4, Y8
-	VFMADD213PD constants<>+1408(SB), Y4, Y8
-	VFMADD213PD constants<>+1440(SB), Y4, Y8
-	VFMADD213PD constants<>+896(SB), Y4, Y8
-	VFMADD213PD constants<>+1152(SB), Y4, Y8
-	VFMADD213PD constants<>+1472(SB), Y4, Y8
-	VFMADD213PD constants<>+1504(SB), Y4, Y8
-	VFMADD213PD constants<>+960(SB), Y4, Y8
-	VFMADD213PD constants<>+1216(SB), Y4, Y8
-	VFMADD213PD constants<>+1536(SB), Y4, Y8
-	VFMADD213PD constants<>+1568(SB), Y4, Y8
-	VFMADD231PD Y5, Y6, Y7; VMULPD Y4, Y4, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y6, Y7, Y0
-	VADDPD constants<>+416(SB), Y1, Y1; VPSLLQ $52, Y1, Y1; VPADDQ Y1, Y0, Y0
+	VMULPD constants<>+2144(SB), Y0, Y1
+	VROUNDPD $8, Y1, Y1
+	VMOVUPD Y0, Y2; VFMADD231PD constants<>+2176(SB), Y1, Y2
+	VMOVUPD constants<>+448(SB), Y3; VFMADD231PD constants<>+2208(SB), Y1, Y3
+	VADDPD Y3, Y2, Y4
+	VSUBPD Y4, Y2, Y2
+	VADDPD Y3, Y2, Y2
+	VMOVUPD constants<>+736(SB), Y3
+	VADDPD Y4, Y3, Y3
+	VMOVUPD constants<>+736(SB), Y5
+	VSUBPD Y3, Y5, Y5
+	VADDPD Y4, Y5, Y5
+	VMULPD Y4, Y4, Y6
+	VMOVUPD constants<>+832(SB), Y7; VFMADD213PD constants<>+1088(SB), Y4, Y7
+	VFMADD213PD constants<>+2240(SB), Y4, Y7
+	VFMADD213PD constants<>+2272(SB), Y4, Y7
+	VFMADD213PD constants<>+896(SB), Y4, Y7
+	VFMADD213PD constants<>+1152(SB), Y4, Y7
+	VFMADD213PD constants<>+2304(SB), Y4, Y7
+	VFMADD213PD constants<>+2336(SB), Y4, Y7
+	VFMADD213PD constants<>+960(SB), Y4, Y7
+	VFMADD213PD constants<>+1216(SB), Y4, Y7
+	VFMADD213PD constants<>+2368(SB), Y4, Y7
+	VFMADD213PD constants<>+2400(SB), Y4, Y7
+	VFMADD231PD Y3, Y2, Y5
+	VFMADD231PD Y7, Y6, Y5
+	VADDPD Y5, Y3, Y2
+	VADDPD constants<>+416(SB), Y1, Y1
+	VPSLLQ $52, Y1, Y1
+	VPADDQ Y1, Y2, Y1
+	VANDPD constants<>+352(SB), Y0, Y0
+	VCMPPD $0x15, constants<>+2432(SB), Y0, Y0
+	VMOVAPD Y0, Y15; VMOVAPD Y1, Y0
 	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
 	VMOVUPD Y0, (DX)(BX*1)
 	ADDL $32, BX; SHRL $4, R11; JNZ vector
@@ -5285,30 +5543,179 @@ TEXT Log_Plain<>(SB), NOSPLIT|NOFRAME, $0
 	XORL BX, BX
 vector:
 	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
-	VCMPPD $0x19, constants<>+1600(SB), Y0, Y15; VCMPPD $0, constants<>+512(SB), Y0, Y2; VORPD Y2, Y15, Y15
-	VPADDQ constants<>+1632(SB), Y0, Y1; VPSRLQ $52, Y1, Y1; VPSUBQ constants<>+1664(SB), Y1, Y1
-	VPSLLQ $52, Y1, Y2; VPSUBQ Y2, Y0, Y0
-	VPADDQ constants<>+416(SB), Y1, Y1; VSUBPD constants<>+416(SB), Y1, Y1
-	VMOVUPD constants<>+704(SB), Y13; VSUBPD Y13, Y0, Y2
-	VADDPD Y0, Y13, Y3; VSUBPD Y3, Y13, Y4; VADDPD Y0, Y4, Y4
-	VDIVPD Y3, Y2, Y5; VFNMADD231PD Y5, Y3, Y2; VFNMADD231PD Y5, Y4, Y2
-	VMOVUPD constants<>+1568(SB), Y3; VFMADD231PD constants<>+736(SB), Y5, Y3; VMULPD Y3, Y2, Y2
-	VMULPD Y5, Y5, Y6; VMULPD constants<>+1696(SB), Y1, Y3; VADDPD Y5, Y5, Y4
-	VADDPD Y4, Y3, Y7; VSUBPD Y7, Y3, Y9; VADDPD Y4, Y9, Y9
-	VFMADD231PD constants<>+1728(SB), Y1, Y9; VFMADD231PD constants<>+1760(SB), Y2, Y9
-	VMOVUPD constants<>+1792(SB), Y8
-	VFMADD213PD constants<>+1824(SB), Y6, Y8
-	VFMADD213PD constants<>+1856(SB), Y6, Y8
-	VFMADD213PD constants<>+1888(SB), Y6, Y8
-	VFMADD213PD constants<>+1920(SB), Y6, Y8
-	VFMADD213PD constants<>+1952(SB), Y6, Y8
-	VFMADD213PD constants<>+1984(SB), Y6, Y8
-	VFMADD213PD constants<>+2016(SB), Y6, Y8
-	VFMADD213PD constants<>+2048(SB), Y6, Y8
-	VFMADD213PD constants<>+2080(SB), Y6, Y8
-	VFMADD213PD constants<>+2112(SB), Y6, Y8
-	VFMADD213PD constants<>+2144(SB), Y6, Y8
-	VMULPD Y5, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y7, Y9, Y0
+	VCMPPD $0x1a, constants<>+2464(SB), Y0, Y1
+	VCMPPD $0x00, constants<>+512(SB), Y0, Y2
+	VORPD Y2, Y1, Y1
+	VPADDQ constants<>+2496(SB), Y0, Y2
+	VPSRLQ $52, Y2, Y2
+	VPSUBQ constants<>+2528(SB), Y2, Y2
+	VPSLLQ $52, Y2, Y3
+	VPSUBQ Y3, Y0, Y0
+	VSUBPD constants<>+736(SB), Y0, Y3
+	VMOVUPD constants<>+736(SB), Y4
+	VADDPD Y0, Y4, Y4
+	VMOVUPD constants<>+736(SB), Y5
+	VSUBPD Y4, Y5, Y5
+	VADDPD Y0, Y5, Y0
+	VDIVPD Y4, Y3, Y5
+	VFNMADD231PD Y4, Y5, Y3
+	VFNMADD231PD Y0, Y5, Y3
+	VMOVUPD constants<>+2400(SB), Y0; VFMADD231PD constants<>+704(SB), Y5, Y0
+	VMULPD Y0, Y3, Y0
+	VPADDQ constants<>+416(SB), Y2, Y2
+	VSUBPD constants<>+416(SB), Y2, Y2
+	VMULPD Y5, Y5, Y3
+	VMULPD constants<>+2560(SB), Y2, Y4
+	VADDPD Y5, Y5, Y6
+	VADDPD Y6, Y4, Y7
+	VSUBPD Y7, Y4, Y4
+	VADDPD Y6, Y4, Y4
+	VFMADD231PD constants<>+2592(SB), Y2, Y4
+	VFMADD231PD constants<>+1760(SB), Y0, Y4
+	VMULPD Y3, Y5, Y0
+	VMOVUPD constants<>+2624(SB), Y2; VFMADD213PD constants<>+2656(SB), Y3, Y2
+	VFMADD213PD constants<>+2688(SB), Y3, Y2
+	VFMADD213PD constants<>+2720(SB), Y3, Y2
+	VFMADD213PD constants<>+2752(SB), Y3, Y2
+	VFMADD213PD constants<>+2784(SB), Y3, Y2
+	VFMADD213PD constants<>+2816(SB), Y3, Y2
+	VFMADD213PD constants<>+2848(SB), Y3, Y2
+	VFMADD213PD constants<>+2880(SB), Y3, Y2
+	VFMADD213PD constants<>+2912(SB), Y3, Y2
+	VFMADD213PD constants<>+2944(SB), Y3, Y2
+	VFMADD213PD constants<>+2976(SB), Y3, Y2
+	VFMADD231PD Y2, Y0, Y4
+	VADDPD Y4, Y7, Y0
+	VMOVAPD Y1, Y15; VMOVAPD Y0, Y0
+	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
+	VMOVUPD Y0, (DX)(BX*1)
+	ADDL $32, BX; SHRL $4, R11; JNZ vector
+	ADDQ $step__size, SI; JMP step_handler(SI)
+outside:
+	JMP opYield_Plain<>(SB)
+
+TEXT Pow_Plain<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL step_xBits(SI), AX; ANDL R8, AX; ADDQ step_x(SI), AX
+	MOVL step_yBits(SI), CX; ANDL R8, CX; ADDQ step_y(SI), CX
+	MOVQ step_dst(SI), DX; ADDQ R8, DX
+	MOVQ step_mask(SI), R11; MOVQ (R11), R11
+	XORL BX, BX
+vector:
+	VMOVUPD (AX)(BX*1), Y0; VMOVUPD (CX)(BX*1), Y1
+	VCMPPD $0x1a, constants<>+2464(SB), Y0, Y2
+	VCMPPD $0x00, constants<>+512(SB), Y0, Y3
+	VORPD Y3, Y2, Y2
+	VPADDQ constants<>+2496(SB), Y0, Y3
+	VPSRLQ $52, Y3, Y3
+	VPSUBQ constants<>+2528(SB), Y3, Y3
+	VPSLLQ $52, Y3, Y4
+	VPSUBQ Y4, Y0, Y0
+	VSUBPD constants<>+736(SB), Y0, Y4
+	VMOVUPD constants<>+736(SB), Y5
+	VADDPD Y0, Y5, Y5
+	VMOVUPD constants<>+736(SB), Y6
+	VSUBPD Y5, Y6, Y6
+	VADDPD Y0, Y6, Y0
+	VDIVPD Y5, Y4, Y6
+	VFNMADD231PD Y5, Y6, Y4
+	VFNMADD231PD Y0, Y6, Y4
+	VMOVUPD constants<>+2400(SB), Y0; VFMADD231PD constants<>+704(SB), Y6, Y0
+	VMULPD Y0, Y4, Y0
+	VPADDQ constants<>+416(SB), Y3, Y3
+	VSUBPD constants<>+416(SB), Y3, Y3
+	VMULPD Y6, Y6, Y4
+	VMOVUPD Y4, Y5; VFMSUB231PD Y6, Y6, Y5
+	VFMADD231PD Y6, Y0, Y5
+	VFMADD231PD Y0, Y6, Y5
+	VMOVUPD constants<>+2624(SB), Y7; VFMADD213PD constants<>+2656(SB), Y4, Y7
+	VFMADD213PD constants<>+2688(SB), Y4, Y7
+	VFMADD213PD constants<>+2720(SB), Y4, Y7
+	VFMADD213PD constants<>+2752(SB), Y4, Y7
+	VFMADD213PD constants<>+2784(SB), Y4, Y7
+	VFMADD213PD constants<>+2816(SB), Y4, Y7
+	VFMADD213PD constants<>+2848(SB), Y4, Y7
+	VFMADD213PD constants<>+2880(SB), Y4, Y7
+	VFMADD213PD constants<>+2912(SB), Y4, Y7
+	VFMADD213PD constants<>+2944(SB), Y4, Y7
+	VMULPD Y7, Y4, Y8
+	VMOVUPD Y8, Y9; VFMSUB231PD Y7, Y4, Y9
+	VMOVUPD constants<>+2976(SB), Y7
+	VADDPD Y8, Y7, Y7
+	VMOVUPD constants<>+2976(SB), Y10
+	VSUBPD Y7, Y10, Y10
+	VADDPD Y8, Y10, Y8
+	VMOVUPD constants<>+3008(SB), Y10
+	VADDPD Y9, Y10, Y9
+	VADDPD Y9, Y8, Y8
+	VADDPD Y6, Y6, Y9
+	VADDPD Y0, Y0, Y10
+	VMULPD Y4, Y6, Y11
+	VMOVUPD Y11, Y12; VFMSUB231PD Y4, Y6, Y12
+	VFMADD231PD Y4, Y0, Y12
+	VFMADD231PD Y5, Y6, Y12
+	VMULPD Y7, Y11, Y0
+	VMOVUPD Y0, Y4; VFMSUB231PD Y7, Y11, Y4
+	VFMADD231PD Y7, Y12, Y4
+	VFMADD231PD Y8, Y11, Y4
+	VADDPD Y0, Y9, Y5
+	VSUBPD Y5, Y9, Y6
+	VADDPD Y0, Y6, Y0
+	VADDPD Y4, Y10, Y4
+	VADDPD Y4, Y0, Y0
+	VMULPD constants<>+2560(SB), Y3, Y4
+	VMULPD constants<>+2592(SB), Y3, Y3
+	VADDPD Y5, Y4, Y6
+	VSUBPD Y6, Y4, Y4
+	VADDPD Y5, Y4, Y4
+	VADDPD Y0, Y3, Y0
+	VADDPD Y0, Y4, Y0
+	VADDPD Y0, Y6, Y3
+	VSUBPD Y3, Y6, Y4
+	VADDPD Y0, Y4, Y0
+	VMULPD Y1, Y3, Y4
+	VMOVUPD Y4, Y5; VFMSUB231PD Y1, Y3, Y5
+	VFMADD231PD Y1, Y0, Y5
+	VFMADD231PD constants<>+448(SB), Y3, Y5
+	VMULPD constants<>+2144(SB), Y4, Y0
+	VROUNDPD $8, Y0, Y0
+	VMOVUPD Y4, Y3; VFMADD231PD constants<>+2176(SB), Y0, Y3
+	VFMADD231PD constants<>+2208(SB), Y0, Y5
+	VADDPD Y5, Y3, Y6
+	VSUBPD Y6, Y3, Y3
+	VADDPD Y5, Y3, Y3
+	VMOVUPD constants<>+736(SB), Y5
+	VADDPD Y6, Y5, Y5
+	VMOVUPD constants<>+736(SB), Y7
+	VSUBPD Y5, Y7, Y7
+	VADDPD Y6, Y7, Y7
+	VMULPD Y6, Y6, Y8
+	VMOVUPD constants<>+832(SB), Y9; VFMADD213PD constants<>+1088(SB), Y6, Y9
+	VFMADD213PD constants<>+2240(SB), Y6, Y9
+	VFMADD213PD constants<>+2272(SB), Y6, Y9
+	VFMADD213PD constants<>+896(SB), Y6, Y9
+	VFMADD213PD constants<>+1152(SB), Y6, Y9
+	VFMADD213PD constants<>+2304(SB), Y6, Y9
+	VFMADD213PD constants<>+2336(SB), Y6, Y9
+	VFMADD213PD constants<>+960(SB), Y6, Y9
+	VFMADD213PD constants<>+1216(SB), Y6, Y9
+	VFMADD213PD constants<>+2368(SB), Y6, Y9
+	VFMADD213PD constants<>+2400(SB), Y6, Y9
+	VFMADD231PD Y5, Y3, Y7
+	VFMADD231PD Y9, Y8, Y7
+	VADDPD Y7, Y5, Y3
+	VADDPD constants<>+416(SB), Y0, Y0
+	VPSLLQ $52, Y0, Y0
+	VPADDQ Y0, Y3, Y0
+	VANDPD constants<>+352(SB), Y4, Y3
+	VCMPPD $0x15, constants<>+2432(SB), Y3, Y3
+	VCMPPD $0x00, constants<>+2400(SB), Y1, Y4
+	VORPD Y4, Y2, Y2
+	VCMPPD $0x00, constants<>+736(SB), Y1, Y4
+	VORPD Y4, Y2, Y2
+	VCMPPD $0x00, constants<>+1760(SB), Y1, Y1
+	VORPD Y1, Y2, Y1
+	VORPD Y3, Y1, Y1
+	VMOVAPD Y1, Y15; VMOVAPD Y0, Y0
 	VMOVMSKPD Y15, R12; TESTL R11, R12; JNZ outside
 	VMOVUPD Y0, (DX)(BX*1)
 	ADDL $32, BX; SHRL $4, R11; JNZ vector
@@ -5384,34 +5791,34 @@ DATA constants<>+512(SB)/8, $0x7ff0000000000000
 DATA constants<>+520(SB)/8, $0x7ff0000000000000
 DATA constants<>+528(SB)/8, $0x7ff0000000000000
 DATA constants<>+536(SB)/8, $0x7ff0000000000000
-DATA constants<>+544(SB)/8, $0x4270000000000000
-DATA constants<>+552(SB)/8, $0x4270000000000000
-DATA constants<>+560(SB)/8, $0x4270000000000000
-DATA constants<>+568(SB)/8, $0x4270000000000000
-DATA constants<>+576(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+584(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+592(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+600(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+608(SB)/8, $0xbc91a62633145c07
-DATA constants<>+616(SB)/8, $0xbc91a62633145c07
-DATA constants<>+624(SB)/8, $0xbc91a62633145c07
-DATA constants<>+632(SB)/8, $0xbc91a62633145c07
-DATA constants<>+640(SB)/8, $0xbff921fb54442d18
-DATA constants<>+648(SB)/8, $0xbff921fb54442d18
-DATA constants<>+656(SB)/8, $0xbff921fb54442d18
-DATA constants<>+664(SB)/8, $0xbff921fb54442d18
-DATA constants<>+672(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+680(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+688(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+696(SB)/8, $0x391f1976b7ed8fbc
-DATA constants<>+704(SB)/8, $0x3ff0000000000000
-DATA constants<>+712(SB)/8, $0x3ff0000000000000
-DATA constants<>+720(SB)/8, $0x3ff0000000000000
-DATA constants<>+728(SB)/8, $0x3ff0000000000000
-DATA constants<>+736(SB)/8, $0xbfe0000000000000
-DATA constants<>+744(SB)/8, $0xbfe0000000000000
-DATA constants<>+752(SB)/8, $0xbfe0000000000000
-DATA constants<>+760(SB)/8, $0xbfe0000000000000
+DATA constants<>+544(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+552(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+560(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+568(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+576(SB)/8, $0xbc91a62633145c07
+DATA constants<>+584(SB)/8, $0xbc91a62633145c07
+DATA constants<>+592(SB)/8, $0xbc91a62633145c07
+DATA constants<>+600(SB)/8, $0xbc91a62633145c07
+DATA constants<>+608(SB)/8, $0xbff921fb54442d18
+DATA constants<>+616(SB)/8, $0xbff921fb54442d18
+DATA constants<>+624(SB)/8, $0xbff921fb54442d18
+DATA constants<>+632(SB)/8, $0xbff921fb54442d18
+DATA constants<>+640(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+648(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+656(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+664(SB)/8, $0x391f1976b7ed8fbc
+DATA constants<>+672(SB)/8, $0x4270000000000000
+DATA constants<>+680(SB)/8, $0x4270000000000000
+DATA constants<>+688(SB)/8, $0x4270000000000000
+DATA constants<>+696(SB)/8, $0x4270000000000000
+DATA constants<>+704(SB)/8, $0xbfe0000000000000
+DATA constants<>+712(SB)/8, $0xbfe0000000000000
+DATA constants<>+720(SB)/8, $0xbfe0000000000000
+DATA constants<>+728(SB)/8, $0xbfe0000000000000
+DATA constants<>+736(SB)/8, $0x3ff0000000000000
+DATA constants<>+744(SB)/8, $0x3ff0000000000000
+DATA constants<>+752(SB)/8, $0x3ff0000000000000
+DATA constants<>+760(SB)/8, $0x3ff0000000000000
 DATA constants<>+768(SB)/8, $0x3ce952c77030ad4a
 DATA constants<>+776(SB)/8, $0x3ce952c77030ad4a
 DATA constants<>+784(SB)/8, $0x3ce952c77030ad4a
@@ -5476,119 +5883,227 @@ DATA constants<>+1248(SB)/8, $0x4338000000000001
 DATA constants<>+1256(SB)/8, $0x4338000000000001
 DATA constants<>+1264(SB)/8, $0x4338000000000001
 DATA constants<>+1272(SB)/8, $0x4338000000000001
-DATA constants<>+1280(SB)/8, $0x4086200000000000
-DATA constants<>+1288(SB)/8, $0x4086200000000000
-DATA constants<>+1296(SB)/8, $0x4086200000000000
-DATA constants<>+1304(SB)/8, $0x4086200000000000
-DATA constants<>+1312(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1320(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1328(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1336(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1344(SB)/8, $0xbfe62e42fefa2000
-DATA constants<>+1352(SB)/8, $0xbfe62e42fefa2000
-DATA constants<>+1360(SB)/8, $0xbfe62e42fefa2000
-DATA constants<>+1368(SB)/8, $0xbfe62e42fefa2000
-DATA constants<>+1376(SB)/8, $0xbd69ef35793c7673
-DATA constants<>+1384(SB)/8, $0xbd69ef35793c7673
-DATA constants<>+1392(SB)/8, $0xbd69ef35793c7673
-DATA constants<>+1400(SB)/8, $0xbd69ef35793c7673
-DATA constants<>+1408(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+1416(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+1424(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+1432(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+1440(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+1448(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+1456(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+1464(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+1472(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+1480(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+1488(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+1496(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+1504(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+1512(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+1520(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+1528(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+1536(SB)/8, $0x3fc5555555555555
-DATA constants<>+1544(SB)/8, $0x3fc5555555555555
-DATA constants<>+1552(SB)/8, $0x3fc5555555555555
-DATA constants<>+1560(SB)/8, $0x3fc5555555555555
-DATA constants<>+1568(SB)/8, $0x3fe0000000000000
-DATA constants<>+1576(SB)/8, $0x3fe0000000000000
-DATA constants<>+1584(SB)/8, $0x3fe0000000000000
-DATA constants<>+1592(SB)/8, $0x3fe0000000000000
-DATA constants<>+1600(SB)/8, $0x10000000000000
-DATA constants<>+1608(SB)/8, $0x10000000000000
-DATA constants<>+1616(SB)/8, $0x10000000000000
-DATA constants<>+1624(SB)/8, $0x10000000000000
-DATA constants<>+1632(SB)/8, $0x195f619980c433
-DATA constants<>+1640(SB)/8, $0x195f619980c433
-DATA constants<>+1648(SB)/8, $0x195f619980c433
-DATA constants<>+1656(SB)/8, $0x195f619980c433
-DATA constants<>+1664(SB)/8, $0x400
-DATA constants<>+1672(SB)/8, $0x400
-DATA constants<>+1680(SB)/8, $0x400
-DATA constants<>+1688(SB)/8, $0x400
-DATA constants<>+1696(SB)/8, $0x3fe62e42fefa2000
-DATA constants<>+1704(SB)/8, $0x3fe62e42fefa2000
-DATA constants<>+1712(SB)/8, $0x3fe62e42fefa2000
-DATA constants<>+1720(SB)/8, $0x3fe62e42fefa2000
-DATA constants<>+1728(SB)/8, $0x3d69ef35793c7673
-DATA constants<>+1736(SB)/8, $0x3d69ef35793c7673
-DATA constants<>+1744(SB)/8, $0x3d69ef35793c7673
-DATA constants<>+1752(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+1280(SB)/8, $0x7830000000000000
+DATA constants<>+1288(SB)/8, $0x7830000000000000
+DATA constants<>+1296(SB)/8, $0x7830000000000000
+DATA constants<>+1304(SB)/8, $0x7830000000000000
+DATA constants<>+1312(SB)/8, $0xdf0000000000000
+DATA constants<>+1320(SB)/8, $0xdf0000000000000
+DATA constants<>+1328(SB)/8, $0xdf0000000000000
+DATA constants<>+1336(SB)/8, $0xdf0000000000000
+DATA constants<>+1344(SB)/8, $0x4010000000000000
+DATA constants<>+1352(SB)/8, $0x4010000000000000
+DATA constants<>+1360(SB)/8, $0x4010000000000000
+DATA constants<>+1368(SB)/8, $0x4010000000000000
+DATA constants<>+1376(SB)/8, $0x3fd0000000000000
+DATA constants<>+1384(SB)/8, $0x3fd0000000000000
+DATA constants<>+1392(SB)/8, $0x3fd0000000000000
+DATA constants<>+1400(SB)/8, $0x3fd0000000000000
+DATA constants<>+1408(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+1416(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+1424(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+1432(SB)/8, $0xbfaaf286bca1af28
+DATA constants<>+1440(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+1448(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+1456(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+1464(SB)/8, $0x3fae1e1e1e1e1e1e
+DATA constants<>+1472(SB)/8, $0xbfb1111111111111
+DATA constants<>+1480(SB)/8, $0xbfb1111111111111
+DATA constants<>+1488(SB)/8, $0xbfb1111111111111
+DATA constants<>+1496(SB)/8, $0xbfb1111111111111
+DATA constants<>+1504(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+1512(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+1520(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+1528(SB)/8, $0x3fb3b13b13b13b14
+DATA constants<>+1536(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+1544(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+1552(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+1560(SB)/8, $0xbfb745d1745d1746
+DATA constants<>+1568(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+1576(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+1584(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+1592(SB)/8, $0x3fbc71c71c71c71c
+DATA constants<>+1600(SB)/8, $0xbfc2492492492492
+DATA constants<>+1608(SB)/8, $0xbfc2492492492492
+DATA constants<>+1616(SB)/8, $0xbfc2492492492492
+DATA constants<>+1624(SB)/8, $0xbfc2492492492492
+DATA constants<>+1632(SB)/8, $0x3fc999999999999a
+DATA constants<>+1640(SB)/8, $0x3fc999999999999a
+DATA constants<>+1648(SB)/8, $0x3fc999999999999a
+DATA constants<>+1656(SB)/8, $0x3fc999999999999a
+DATA constants<>+1664(SB)/8, $0xbfd5555555555555
+DATA constants<>+1672(SB)/8, $0xbfd5555555555555
+DATA constants<>+1680(SB)/8, $0xbfd5555555555555
+DATA constants<>+1688(SB)/8, $0xbfd5555555555555
+DATA constants<>+1696(SB)/8, $0x3fcf5b75f92c80dd
+DATA constants<>+1704(SB)/8, $0x3fcf5b75f92c80dd
+DATA constants<>+1712(SB)/8, $0x3fcf5b75f92c80dd
+DATA constants<>+1720(SB)/8, $0x3fcf5b75f92c80dd
+DATA constants<>+1728(SB)/8, $0x3c68ab6e3cf7afbd
+DATA constants<>+1736(SB)/8, $0x3c68ab6e3cf7afbd
+DATA constants<>+1744(SB)/8, $0x3c68ab6e3cf7afbd
+DATA constants<>+1752(SB)/8, $0x3c68ab6e3cf7afbd
 DATA constants<>+1760(SB)/8, $0x4000000000000000
 DATA constants<>+1768(SB)/8, $0x4000000000000000
 DATA constants<>+1776(SB)/8, $0x4000000000000000
 DATA constants<>+1784(SB)/8, $0x4000000000000000
-DATA constants<>+1792(SB)/8, $0x3fb47ae147ae147b
-DATA constants<>+1800(SB)/8, $0x3fb47ae147ae147b
-DATA constants<>+1808(SB)/8, $0x3fb47ae147ae147b
-DATA constants<>+1816(SB)/8, $0x3fb47ae147ae147b
-DATA constants<>+1824(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+1832(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+1840(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+1848(SB)/8, $0x3fb642c8590b2164
-DATA constants<>+1856(SB)/8, $0x3fb8618618618618
-DATA constants<>+1864(SB)/8, $0x3fb8618618618618
-DATA constants<>+1872(SB)/8, $0x3fb8618618618618
-DATA constants<>+1880(SB)/8, $0x3fb8618618618618
-DATA constants<>+1888(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1896(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1904(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1912(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1920(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1928(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1936(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1944(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1952(SB)/8, $0x3fc1111111111111
-DATA constants<>+1960(SB)/8, $0x3fc1111111111111
-DATA constants<>+1968(SB)/8, $0x3fc1111111111111
-DATA constants<>+1976(SB)/8, $0x3fc1111111111111
-DATA constants<>+1984(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1992(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2000(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2008(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2016(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2024(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2032(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2040(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2048(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2056(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2064(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2072(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2080(SB)/8, $0x3fd2492492492492
-DATA constants<>+2088(SB)/8, $0x3fd2492492492492
-DATA constants<>+2096(SB)/8, $0x3fd2492492492492
-DATA constants<>+2104(SB)/8, $0x3fd2492492492492
-DATA constants<>+2112(SB)/8, $0x3fd999999999999a
-DATA constants<>+2120(SB)/8, $0x3fd999999999999a
-DATA constants<>+2128(SB)/8, $0x3fd999999999999a
-DATA constants<>+2136(SB)/8, $0x3fd999999999999a
-DATA constants<>+2144(SB)/8, $0x3fe5555555555555
-DATA constants<>+2152(SB)/8, $0x3fe5555555555555
-DATA constants<>+2160(SB)/8, $0x3fe5555555555555
-DATA constants<>+2168(SB)/8, $0x3fe5555555555555
-GLOBL constants<>(SB), RODATA|NOPTR, $2176
+DATA constants<>+1792(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+1800(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+1808(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+1816(SB)/8, $0x3fddac670561bb4f
+DATA constants<>+1824(SB)/8, $0x3c7a2b7f222f65e2
+DATA constants<>+1832(SB)/8, $0x3c7a2b7f222f65e2
+DATA constants<>+1840(SB)/8, $0x3c7a2b7f222f65e2
+DATA constants<>+1848(SB)/8, $0x3c7a2b7f222f65e2
+DATA constants<>+1856(SB)/8, $0x4008000000000000
+DATA constants<>+1864(SB)/8, $0x4008000000000000
+DATA constants<>+1872(SB)/8, $0x4008000000000000
+DATA constants<>+1880(SB)/8, $0x4008000000000000
+DATA constants<>+1888(SB)/8, $0x3fe4978fa3269ee1
+DATA constants<>+1896(SB)/8, $0x3fe4978fa3269ee1
+DATA constants<>+1904(SB)/8, $0x3fe4978fa3269ee1
+DATA constants<>+1912(SB)/8, $0x3fe4978fa3269ee1
+DATA constants<>+1920(SB)/8, $0x3c72419a87f2a458
+DATA constants<>+1928(SB)/8, $0x3c72419a87f2a458
+DATA constants<>+1936(SB)/8, $0x3c72419a87f2a458
+DATA constants<>+1944(SB)/8, $0x3c72419a87f2a458
+DATA constants<>+1952(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+1960(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+1968(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+1976(SB)/8, $0x3fe921fb54442d18
+DATA constants<>+1984(SB)/8, $0x3c81a62633145c07
+DATA constants<>+1992(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2000(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2008(SB)/8, $0x3c81a62633145c07
+DATA constants<>+2016(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+2024(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+2032(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+2040(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+2048(SB)/8, $0x3c91a62633145c07
+DATA constants<>+2056(SB)/8, $0x3c91a62633145c07
+DATA constants<>+2064(SB)/8, $0x3c91a62633145c07
+DATA constants<>+2072(SB)/8, $0x3c91a62633145c07
+DATA constants<>+2080(SB)/8, $0x400921fb54442d18
+DATA constants<>+2088(SB)/8, $0x400921fb54442d18
+DATA constants<>+2096(SB)/8, $0x400921fb54442d18
+DATA constants<>+2104(SB)/8, $0x400921fb54442d18
+DATA constants<>+2112(SB)/8, $0x3ca1a62633145c07
+DATA constants<>+2120(SB)/8, $0x3ca1a62633145c07
+DATA constants<>+2128(SB)/8, $0x3ca1a62633145c07
+DATA constants<>+2136(SB)/8, $0x3ca1a62633145c07
+DATA constants<>+2144(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2152(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2160(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2168(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2176(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+2184(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+2192(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+2200(SB)/8, $0xbfe62e42fefa2000
+DATA constants<>+2208(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+2216(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+2224(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+2232(SB)/8, $0xbd69ef35793c7673
+DATA constants<>+2240(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+2248(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+2256(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+2264(SB)/8, $0x3e5ae64567f544e4
+DATA constants<>+2272(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+2280(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+2288(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+2296(SB)/8, $0x3e927e4fb7789f5c
+DATA constants<>+2304(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+2312(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+2320(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+2328(SB)/8, $0x3f2a01a01a01a01a
+DATA constants<>+2336(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+2344(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+2352(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+2360(SB)/8, $0x3f56c16c16c16c17
+DATA constants<>+2368(SB)/8, $0x3fc5555555555555
+DATA constants<>+2376(SB)/8, $0x3fc5555555555555
+DATA constants<>+2384(SB)/8, $0x3fc5555555555555
+DATA constants<>+2392(SB)/8, $0x3fc5555555555555
+DATA constants<>+2400(SB)/8, $0x3fe0000000000000
+DATA constants<>+2408(SB)/8, $0x3fe0000000000000
+DATA constants<>+2416(SB)/8, $0x3fe0000000000000
+DATA constants<>+2424(SB)/8, $0x3fe0000000000000
+DATA constants<>+2432(SB)/8, $0x4086200000000000
+DATA constants<>+2440(SB)/8, $0x4086200000000000
+DATA constants<>+2448(SB)/8, $0x4086200000000000
+DATA constants<>+2456(SB)/8, $0x4086200000000000
+DATA constants<>+2464(SB)/8, $0x10000000000000
+DATA constants<>+2472(SB)/8, $0x10000000000000
+DATA constants<>+2480(SB)/8, $0x10000000000000
+DATA constants<>+2488(SB)/8, $0x10000000000000
+DATA constants<>+2496(SB)/8, $0x195f619980c433
+DATA constants<>+2504(SB)/8, $0x195f619980c433
+DATA constants<>+2512(SB)/8, $0x195f619980c433
+DATA constants<>+2520(SB)/8, $0x195f619980c433
+DATA constants<>+2528(SB)/8, $0x400
+DATA constants<>+2536(SB)/8, $0x400
+DATA constants<>+2544(SB)/8, $0x400
+DATA constants<>+2552(SB)/8, $0x400
+DATA constants<>+2560(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+2568(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+2576(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+2584(SB)/8, $0x3fe62e42fefa2000
+DATA constants<>+2592(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+2600(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+2608(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+2616(SB)/8, $0x3d69ef35793c7673
+DATA constants<>+2624(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+2632(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+2640(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+2648(SB)/8, $0x3fb47ae147ae147b
+DATA constants<>+2656(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+2664(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+2672(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+2680(SB)/8, $0x3fb642c8590b2164
+DATA constants<>+2688(SB)/8, $0x3fb8618618618618
+DATA constants<>+2696(SB)/8, $0x3fb8618618618618
+DATA constants<>+2704(SB)/8, $0x3fb8618618618618
+DATA constants<>+2712(SB)/8, $0x3fb8618618618618
+DATA constants<>+2720(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+2728(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+2736(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+2744(SB)/8, $0x3fbaf286bca1af28
+DATA constants<>+2752(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+2760(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+2768(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+2776(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constants<>+2784(SB)/8, $0x3fc1111111111111
+DATA constants<>+2792(SB)/8, $0x3fc1111111111111
+DATA constants<>+2800(SB)/8, $0x3fc1111111111111
+DATA constants<>+2808(SB)/8, $0x3fc1111111111111
+DATA constants<>+2816(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2824(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2832(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2840(SB)/8, $0x3fc3b13b13b13b14
+DATA constants<>+2848(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2856(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2864(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2872(SB)/8, $0x3fc745d1745d1746
+DATA constants<>+2880(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2888(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2896(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2904(SB)/8, $0x3fcc71c71c71c71c
+DATA constants<>+2912(SB)/8, $0x3fd2492492492492
+DATA constants<>+2920(SB)/8, $0x3fd2492492492492
+DATA constants<>+2928(SB)/8, $0x3fd2492492492492
+DATA constants<>+2936(SB)/8, $0x3fd2492492492492
+DATA constants<>+2944(SB)/8, $0x3fd999999999999a
+DATA constants<>+2952(SB)/8, $0x3fd999999999999a
+DATA constants<>+2960(SB)/8, $0x3fd999999999999a
+DATA constants<>+2968(SB)/8, $0x3fd999999999999a
+DATA constants<>+2976(SB)/8, $0x3fe5555555555555
+DATA constants<>+2984(SB)/8, $0x3fe5555555555555
+DATA constants<>+2992(SB)/8, $0x3fe5555555555555
+DATA constants<>+3000(SB)/8, $0x3fe5555555555555
+DATA constants<>+3008(SB)/8, $0x3c85555555555555
+DATA constants<>+3016(SB)/8, $0x3c85555555555555
+DATA constants<>+3024(SB)/8, $0x3c85555555555555
+DATA constants<>+3032(SB)/8, $0x3c85555555555555
+GLOBL constants<>(SB), RODATA|NOPTR, $3040
 
 DATA table<>+0(SB)/8, $opYield_Plain<>(SB); DATA table<>+8(SB)/4, $const_opYield; DATA table<>+12(SB)/4, $const_formPlain
 DATA table<>+16(SB)/8, $opNextBlock_Plain<>(SB); DATA table<>+24(SB)/4, $const_opNextBlock; DATA table<>+28(SB)/4, $const_formPlain
@@ -5596,270 +6111,274 @@ DATA table<>+32(SB)/8, $opPrefetch_Plain<>(SB); DATA table<>+40(SB)/4, $const_op
 DATA table<>+48(SB)/8, $Skip_Plain<>(SB); DATA table<>+56(SB)/4, $const_Skip; DATA table<>+60(SB)/4, $const_formPlain
 DATA table<>+64(SB)/8, $Repeat_Plain<>(SB); DATA table<>+72(SB)/4, $const_Repeat; DATA table<>+76(SB)/4, $const_formPlain
 DATA table<>+80(SB)/8, $Halt_Plain<>(SB); DATA table<>+88(SB)/4, $const_Halt; DATA table<>+92(SB)/4, $const_formPlain
-DATA table<>+96(SB)/8, $MaskAnd_Plain<>(SB); DATA table<>+104(SB)/4, $const_MaskAnd; DATA table<>+108(SB)/4, $const_formPlain
-DATA table<>+112(SB)/8, $MaskAnd_Plain_Joined<>(SB); DATA table<>+120(SB)/4, $const_MaskAnd; DATA table<>+124(SB)/4, $(const_formPlain+const_formJoined)
-DATA table<>+128(SB)/8, $MaskAndNot_Plain<>(SB); DATA table<>+136(SB)/4, $const_MaskAndNot; DATA table<>+140(SB)/4, $const_formPlain
-DATA table<>+144(SB)/8, $MaskAndNot_Plain_Joined<>(SB); DATA table<>+152(SB)/4, $const_MaskAndNot; DATA table<>+156(SB)/4, $(const_formPlain+const_formJoined)
-DATA table<>+160(SB)/8, $MaskOr_Plain<>(SB); DATA table<>+168(SB)/4, $const_MaskOr; DATA table<>+172(SB)/4, $const_formPlain
-DATA table<>+176(SB)/8, $MaskOr_Plain_Joined<>(SB); DATA table<>+184(SB)/4, $const_MaskOr; DATA table<>+188(SB)/4, $(const_formPlain+const_formJoined)
-DATA table<>+192(SB)/8, $MaskSet_Plain<>(SB); DATA table<>+200(SB)/4, $const_MaskSet; DATA table<>+204(SB)/4, $const_formPlain
-DATA table<>+208(SB)/8, $opLoad_Vec<>(SB); DATA table<>+216(SB)/4, $const_opLoad; DATA table<>+220(SB)/4, $const_formVec
-DATA table<>+224(SB)/8, $opLoad_Vec_Joined<>(SB); DATA table<>+232(SB)/4, $const_opLoad; DATA table<>+236(SB)/4, $(const_formVec+const_formJoined)
-DATA table<>+240(SB)/8, $opLoad_Scalar<>(SB); DATA table<>+248(SB)/4, $const_opLoad; DATA table<>+252(SB)/4, $const_formScalar
-DATA table<>+256(SB)/8, $opLoad_Scalar_Joined<>(SB); DATA table<>+264(SB)/4, $const_opLoad; DATA table<>+268(SB)/4, $(const_formScalar+const_formJoined)
-DATA table<>+272(SB)/8, $opSpill_Acc<>(SB); DATA table<>+280(SB)/4, $const_opSpill; DATA table<>+284(SB)/4, $const_formAcc
-DATA table<>+288(SB)/8, $Store_AccLive<>(SB); DATA table<>+296(SB)/4, $const_Store; DATA table<>+300(SB)/4, $const_formAccLive
-DATA table<>+304(SB)/8, $Store_Acc<>(SB); DATA table<>+312(SB)/4, $const_Store; DATA table<>+316(SB)/4, $const_formAcc
-DATA table<>+320(SB)/8, $Store_Scalar<>(SB); DATA table<>+328(SB)/4, $const_Store; DATA table<>+332(SB)/4, $const_formScalar
-DATA table<>+336(SB)/8, $Select_AccVec<>(SB); DATA table<>+344(SB)/4, $const_Select; DATA table<>+348(SB)/4, $const_formAccVec
-DATA table<>+352(SB)/8, $Select_AccVec_Joined<>(SB); DATA table<>+360(SB)/4, $const_Select; DATA table<>+364(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+368(SB)/8, $Select_AccScalar<>(SB); DATA table<>+376(SB)/4, $const_Select; DATA table<>+380(SB)/4, $const_formAccScalar
-DATA table<>+384(SB)/8, $Select_AccScalar_Joined<>(SB); DATA table<>+392(SB)/4, $const_Select; DATA table<>+396(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+400(SB)/8, $AddFloat_AccVec<>(SB); DATA table<>+408(SB)/4, $const_AddFloat; DATA table<>+412(SB)/4, $const_formAccVec
-DATA table<>+416(SB)/8, $AddFloat_AccVec_Joined<>(SB); DATA table<>+424(SB)/4, $const_AddFloat; DATA table<>+428(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+432(SB)/8, $AddFloat_AccScalar<>(SB); DATA table<>+440(SB)/4, $const_AddFloat; DATA table<>+444(SB)/4, $const_formAccScalar
-DATA table<>+448(SB)/8, $AddFloat_AccScalar_Joined<>(SB); DATA table<>+456(SB)/4, $const_AddFloat; DATA table<>+460(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+464(SB)/8, $AddFloat_VecVec<>(SB); DATA table<>+472(SB)/4, $const_AddFloat; DATA table<>+476(SB)/4, $const_formVecVec
-DATA table<>+480(SB)/8, $AddFloat_VecVec_Joined<>(SB); DATA table<>+488(SB)/4, $const_AddFloat; DATA table<>+492(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+496(SB)/8, $AddFloat_VecScalar<>(SB); DATA table<>+504(SB)/4, $const_AddFloat; DATA table<>+508(SB)/4, $const_formVecScalar
-DATA table<>+512(SB)/8, $AddFloat_VecScalar_Joined<>(SB); DATA table<>+520(SB)/4, $const_AddFloat; DATA table<>+524(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+528(SB)/8, $SubFloat_AccVec<>(SB); DATA table<>+536(SB)/4, $const_SubFloat; DATA table<>+540(SB)/4, $const_formAccVec
-DATA table<>+544(SB)/8, $SubFloat_AccVec_Joined<>(SB); DATA table<>+552(SB)/4, $const_SubFloat; DATA table<>+556(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+560(SB)/8, $SubFloat_AccScalar<>(SB); DATA table<>+568(SB)/4, $const_SubFloat; DATA table<>+572(SB)/4, $const_formAccScalar
-DATA table<>+576(SB)/8, $SubFloat_AccScalar_Joined<>(SB); DATA table<>+584(SB)/4, $const_SubFloat; DATA table<>+588(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+592(SB)/8, $SubFloat_VecAcc<>(SB); DATA table<>+600(SB)/4, $const_SubFloat; DATA table<>+604(SB)/4, $const_formVecAcc
-DATA table<>+608(SB)/8, $SubFloat_VecAcc_Joined<>(SB); DATA table<>+616(SB)/4, $const_SubFloat; DATA table<>+620(SB)/4, $(const_formVecAcc+const_formJoined)
-DATA table<>+624(SB)/8, $SubFloat_ScalarAcc<>(SB); DATA table<>+632(SB)/4, $const_SubFloat; DATA table<>+636(SB)/4, $const_formScalarAcc
-DATA table<>+640(SB)/8, $SubFloat_ScalarAcc_Joined<>(SB); DATA table<>+648(SB)/4, $const_SubFloat; DATA table<>+652(SB)/4, $(const_formScalarAcc+const_formJoined)
-DATA table<>+656(SB)/8, $SubFloat_VecVec<>(SB); DATA table<>+664(SB)/4, $const_SubFloat; DATA table<>+668(SB)/4, $const_formVecVec
-DATA table<>+672(SB)/8, $SubFloat_VecVec_Joined<>(SB); DATA table<>+680(SB)/4, $const_SubFloat; DATA table<>+684(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+688(SB)/8, $SubFloat_VecScalar<>(SB); DATA table<>+696(SB)/4, $const_SubFloat; DATA table<>+700(SB)/4, $const_formVecScalar
-DATA table<>+704(SB)/8, $SubFloat_VecScalar_Joined<>(SB); DATA table<>+712(SB)/4, $const_SubFloat; DATA table<>+716(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+720(SB)/8, $SubFloat_ScalarVec<>(SB); DATA table<>+728(SB)/4, $const_SubFloat; DATA table<>+732(SB)/4, $const_formScalarVec
-DATA table<>+736(SB)/8, $SubFloat_ScalarVec_Joined<>(SB); DATA table<>+744(SB)/4, $const_SubFloat; DATA table<>+748(SB)/4, $(const_formScalarVec+const_formJoined)
-DATA table<>+752(SB)/8, $MulFloat_AccVec<>(SB); DATA table<>+760(SB)/4, $const_MulFloat; DATA table<>+764(SB)/4, $const_formAccVec
-DATA table<>+768(SB)/8, $MulFloat_AccVec_Joined<>(SB); DATA table<>+776(SB)/4, $const_MulFloat; DATA table<>+780(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+784(SB)/8, $MulFloat_AccScalar<>(SB); DATA table<>+792(SB)/4, $const_MulFloat; DATA table<>+796(SB)/4, $const_formAccScalar
-DATA table<>+800(SB)/8, $MulFloat_AccScalar_Joined<>(SB); DATA table<>+808(SB)/4, $const_MulFloat; DATA table<>+812(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+816(SB)/8, $MulFloat_VecVec<>(SB); DATA table<>+824(SB)/4, $const_MulFloat; DATA table<>+828(SB)/4, $const_formVecVec
-DATA table<>+832(SB)/8, $MulFloat_VecVec_Joined<>(SB); DATA table<>+840(SB)/4, $const_MulFloat; DATA table<>+844(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+848(SB)/8, $MulFloat_VecScalar<>(SB); DATA table<>+856(SB)/4, $const_MulFloat; DATA table<>+860(SB)/4, $const_formVecScalar
-DATA table<>+864(SB)/8, $MulFloat_VecScalar_Joined<>(SB); DATA table<>+872(SB)/4, $const_MulFloat; DATA table<>+876(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+880(SB)/8, $MulFloat_AccAcc<>(SB); DATA table<>+888(SB)/4, $const_MulFloat; DATA table<>+892(SB)/4, $const_formAccAcc
-DATA table<>+896(SB)/8, $MulFloat_AccAcc_Joined<>(SB); DATA table<>+904(SB)/4, $const_MulFloat; DATA table<>+908(SB)/4, $(const_formAccAcc+const_formJoined)
-DATA table<>+912(SB)/8, $DivFloat_AccVec<>(SB); DATA table<>+920(SB)/4, $const_DivFloat; DATA table<>+924(SB)/4, $const_formAccVec
-DATA table<>+928(SB)/8, $DivFloat_AccVec_Joined<>(SB); DATA table<>+936(SB)/4, $const_DivFloat; DATA table<>+940(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+944(SB)/8, $DivFloat_AccScalar<>(SB); DATA table<>+952(SB)/4, $const_DivFloat; DATA table<>+956(SB)/4, $const_formAccScalar
-DATA table<>+960(SB)/8, $DivFloat_AccScalar_Joined<>(SB); DATA table<>+968(SB)/4, $const_DivFloat; DATA table<>+972(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+976(SB)/8, $DivFloat_VecAcc<>(SB); DATA table<>+984(SB)/4, $const_DivFloat; DATA table<>+988(SB)/4, $const_formVecAcc
-DATA table<>+992(SB)/8, $DivFloat_VecAcc_Joined<>(SB); DATA table<>+1000(SB)/4, $const_DivFloat; DATA table<>+1004(SB)/4, $(const_formVecAcc+const_formJoined)
-DATA table<>+1008(SB)/8, $DivFloat_ScalarAcc<>(SB); DATA table<>+1016(SB)/4, $const_DivFloat; DATA table<>+1020(SB)/4, $const_formScalarAcc
-DATA table<>+1024(SB)/8, $DivFloat_ScalarAcc_Joined<>(SB); DATA table<>+1032(SB)/4, $const_DivFloat; DATA table<>+1036(SB)/4, $(const_formScalarAcc+const_formJoined)
-DATA table<>+1040(SB)/8, $DivFloat_VecVec<>(SB); DATA table<>+1048(SB)/4, $const_DivFloat; DATA table<>+1052(SB)/4, $const_formVecVec
-DATA table<>+1056(SB)/8, $DivFloat_VecVec_Joined<>(SB); DATA table<>+1064(SB)/4, $const_DivFloat; DATA table<>+1068(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+1072(SB)/8, $DivFloat_VecScalar<>(SB); DATA table<>+1080(SB)/4, $const_DivFloat; DATA table<>+1084(SB)/4, $const_formVecScalar
-DATA table<>+1088(SB)/8, $DivFloat_VecScalar_Joined<>(SB); DATA table<>+1096(SB)/4, $const_DivFloat; DATA table<>+1100(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+1104(SB)/8, $DivFloat_ScalarVec<>(SB); DATA table<>+1112(SB)/4, $const_DivFloat; DATA table<>+1116(SB)/4, $const_formScalarVec
-DATA table<>+1120(SB)/8, $DivFloat_ScalarVec_Joined<>(SB); DATA table<>+1128(SB)/4, $const_DivFloat; DATA table<>+1132(SB)/4, $(const_formScalarVec+const_formJoined)
-DATA table<>+1136(SB)/8, $MinFloat_AccVec<>(SB); DATA table<>+1144(SB)/4, $const_MinFloat; DATA table<>+1148(SB)/4, $const_formAccVec
-DATA table<>+1152(SB)/8, $MinFloat_AccScalar<>(SB); DATA table<>+1160(SB)/4, $const_MinFloat; DATA table<>+1164(SB)/4, $const_formAccScalar
-DATA table<>+1168(SB)/8, $MinFloat_VecAcc<>(SB); DATA table<>+1176(SB)/4, $const_MinFloat; DATA table<>+1180(SB)/4, $const_formVecAcc
-DATA table<>+1184(SB)/8, $MinFloat_ScalarAcc<>(SB); DATA table<>+1192(SB)/4, $const_MinFloat; DATA table<>+1196(SB)/4, $const_formScalarAcc
-DATA table<>+1200(SB)/8, $MaxFloat_AccVec<>(SB); DATA table<>+1208(SB)/4, $const_MaxFloat; DATA table<>+1212(SB)/4, $const_formAccVec
-DATA table<>+1216(SB)/8, $MaxFloat_AccScalar<>(SB); DATA table<>+1224(SB)/4, $const_MaxFloat; DATA table<>+1228(SB)/4, $const_formAccScalar
-DATA table<>+1232(SB)/8, $MaxFloat_VecAcc<>(SB); DATA table<>+1240(SB)/4, $const_MaxFloat; DATA table<>+1244(SB)/4, $const_formVecAcc
-DATA table<>+1248(SB)/8, $MaxFloat_ScalarAcc<>(SB); DATA table<>+1256(SB)/4, $const_MaxFloat; DATA table<>+1260(SB)/4, $const_formScalarAcc
-DATA table<>+1264(SB)/8, $AddInt_AccVec<>(SB); DATA table<>+1272(SB)/4, $const_AddInt; DATA table<>+1276(SB)/4, $const_formAccVec
-DATA table<>+1280(SB)/8, $AddInt_AccVec_Joined<>(SB); DATA table<>+1288(SB)/4, $const_AddInt; DATA table<>+1292(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+1296(SB)/8, $AddInt_AccScalar<>(SB); DATA table<>+1304(SB)/4, $const_AddInt; DATA table<>+1308(SB)/4, $const_formAccScalar
-DATA table<>+1312(SB)/8, $AddInt_AccScalar_Joined<>(SB); DATA table<>+1320(SB)/4, $const_AddInt; DATA table<>+1324(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+1328(SB)/8, $AddInt_VecVec<>(SB); DATA table<>+1336(SB)/4, $const_AddInt; DATA table<>+1340(SB)/4, $const_formVecVec
-DATA table<>+1344(SB)/8, $AddInt_VecVec_Joined<>(SB); DATA table<>+1352(SB)/4, $const_AddInt; DATA table<>+1356(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+1360(SB)/8, $AddInt_VecScalar<>(SB); DATA table<>+1368(SB)/4, $const_AddInt; DATA table<>+1372(SB)/4, $const_formVecScalar
-DATA table<>+1376(SB)/8, $AddInt_VecScalar_Joined<>(SB); DATA table<>+1384(SB)/4, $const_AddInt; DATA table<>+1388(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+1392(SB)/8, $SubInt_AccVec<>(SB); DATA table<>+1400(SB)/4, $const_SubInt; DATA table<>+1404(SB)/4, $const_formAccVec
-DATA table<>+1408(SB)/8, $SubInt_AccVec_Joined<>(SB); DATA table<>+1416(SB)/4, $const_SubInt; DATA table<>+1420(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+1424(SB)/8, $SubInt_AccScalar<>(SB); DATA table<>+1432(SB)/4, $const_SubInt; DATA table<>+1436(SB)/4, $const_formAccScalar
-DATA table<>+1440(SB)/8, $SubInt_AccScalar_Joined<>(SB); DATA table<>+1448(SB)/4, $const_SubInt; DATA table<>+1452(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+1456(SB)/8, $SubInt_VecAcc<>(SB); DATA table<>+1464(SB)/4, $const_SubInt; DATA table<>+1468(SB)/4, $const_formVecAcc
-DATA table<>+1472(SB)/8, $SubInt_VecAcc_Joined<>(SB); DATA table<>+1480(SB)/4, $const_SubInt; DATA table<>+1484(SB)/4, $(const_formVecAcc+const_formJoined)
-DATA table<>+1488(SB)/8, $SubInt_ScalarAcc<>(SB); DATA table<>+1496(SB)/4, $const_SubInt; DATA table<>+1500(SB)/4, $const_formScalarAcc
-DATA table<>+1504(SB)/8, $SubInt_ScalarAcc_Joined<>(SB); DATA table<>+1512(SB)/4, $const_SubInt; DATA table<>+1516(SB)/4, $(const_formScalarAcc+const_formJoined)
-DATA table<>+1520(SB)/8, $SubInt_VecVec<>(SB); DATA table<>+1528(SB)/4, $const_SubInt; DATA table<>+1532(SB)/4, $const_formVecVec
-DATA table<>+1536(SB)/8, $SubInt_VecVec_Joined<>(SB); DATA table<>+1544(SB)/4, $const_SubInt; DATA table<>+1548(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+1552(SB)/8, $SubInt_VecScalar<>(SB); DATA table<>+1560(SB)/4, $const_SubInt; DATA table<>+1564(SB)/4, $const_formVecScalar
-DATA table<>+1568(SB)/8, $SubInt_VecScalar_Joined<>(SB); DATA table<>+1576(SB)/4, $const_SubInt; DATA table<>+1580(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+1584(SB)/8, $SubInt_ScalarVec<>(SB); DATA table<>+1592(SB)/4, $const_SubInt; DATA table<>+1596(SB)/4, $const_formScalarVec
-DATA table<>+1600(SB)/8, $SubInt_ScalarVec_Joined<>(SB); DATA table<>+1608(SB)/4, $const_SubInt; DATA table<>+1612(SB)/4, $(const_formScalarVec+const_formJoined)
-DATA table<>+1616(SB)/8, $MulInt_AccVec<>(SB); DATA table<>+1624(SB)/4, $const_MulInt; DATA table<>+1628(SB)/4, $const_formAccVec
-DATA table<>+1632(SB)/8, $MulInt_AccScalar<>(SB); DATA table<>+1640(SB)/4, $const_MulInt; DATA table<>+1644(SB)/4, $const_formAccScalar
-DATA table<>+1648(SB)/8, $MinInt_AccVec<>(SB); DATA table<>+1656(SB)/4, $const_MinInt; DATA table<>+1660(SB)/4, $const_formAccVec
-DATA table<>+1664(SB)/8, $MinInt_AccScalar<>(SB); DATA table<>+1672(SB)/4, $const_MinInt; DATA table<>+1676(SB)/4, $const_formAccScalar
-DATA table<>+1680(SB)/8, $MaxInt_AccVec<>(SB); DATA table<>+1688(SB)/4, $const_MaxInt; DATA table<>+1692(SB)/4, $const_formAccVec
-DATA table<>+1696(SB)/8, $MaxInt_AccScalar<>(SB); DATA table<>+1704(SB)/4, $const_MaxInt; DATA table<>+1708(SB)/4, $const_formAccScalar
-DATA table<>+1712(SB)/8, $BitAnd_AccVec<>(SB); DATA table<>+1720(SB)/4, $const_BitAnd; DATA table<>+1724(SB)/4, $const_formAccVec
-DATA table<>+1728(SB)/8, $BitAnd_AccVec_Joined<>(SB); DATA table<>+1736(SB)/4, $const_BitAnd; DATA table<>+1740(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+1744(SB)/8, $BitAnd_AccScalar<>(SB); DATA table<>+1752(SB)/4, $const_BitAnd; DATA table<>+1756(SB)/4, $const_formAccScalar
-DATA table<>+1760(SB)/8, $BitAnd_AccScalar_Joined<>(SB); DATA table<>+1768(SB)/4, $const_BitAnd; DATA table<>+1772(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+1776(SB)/8, $BitAnd_VecVec<>(SB); DATA table<>+1784(SB)/4, $const_BitAnd; DATA table<>+1788(SB)/4, $const_formVecVec
-DATA table<>+1792(SB)/8, $BitAnd_VecVec_Joined<>(SB); DATA table<>+1800(SB)/4, $const_BitAnd; DATA table<>+1804(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+1808(SB)/8, $BitAnd_VecScalar<>(SB); DATA table<>+1816(SB)/4, $const_BitAnd; DATA table<>+1820(SB)/4, $const_formVecScalar
-DATA table<>+1824(SB)/8, $BitAnd_VecScalar_Joined<>(SB); DATA table<>+1832(SB)/4, $const_BitAnd; DATA table<>+1836(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+1840(SB)/8, $BitOr_AccVec<>(SB); DATA table<>+1848(SB)/4, $const_BitOr; DATA table<>+1852(SB)/4, $const_formAccVec
-DATA table<>+1856(SB)/8, $BitOr_AccScalar<>(SB); DATA table<>+1864(SB)/4, $const_BitOr; DATA table<>+1868(SB)/4, $const_formAccScalar
-DATA table<>+1872(SB)/8, $BitXor_AccVec<>(SB); DATA table<>+1880(SB)/4, $const_BitXor; DATA table<>+1884(SB)/4, $const_formAccVec
-DATA table<>+1888(SB)/8, $BitXor_AccVec_Joined<>(SB); DATA table<>+1896(SB)/4, $const_BitXor; DATA table<>+1900(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+1904(SB)/8, $BitXor_AccScalar<>(SB); DATA table<>+1912(SB)/4, $const_BitXor; DATA table<>+1916(SB)/4, $const_formAccScalar
-DATA table<>+1920(SB)/8, $BitXor_AccScalar_Joined<>(SB); DATA table<>+1928(SB)/4, $const_BitXor; DATA table<>+1932(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+1936(SB)/8, $BitXor_VecVec<>(SB); DATA table<>+1944(SB)/4, $const_BitXor; DATA table<>+1948(SB)/4, $const_formVecVec
-DATA table<>+1952(SB)/8, $BitXor_VecVec_Joined<>(SB); DATA table<>+1960(SB)/4, $const_BitXor; DATA table<>+1964(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+1968(SB)/8, $BitXor_VecScalar<>(SB); DATA table<>+1976(SB)/4, $const_BitXor; DATA table<>+1980(SB)/4, $const_formVecScalar
-DATA table<>+1984(SB)/8, $BitXor_VecScalar_Joined<>(SB); DATA table<>+1992(SB)/4, $const_BitXor; DATA table<>+1996(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2000(SB)/8, $BitShl_AccVec<>(SB); DATA table<>+2008(SB)/4, $const_BitShl; DATA table<>+2012(SB)/4, $const_formAccVec
-DATA table<>+2016(SB)/8, $BitShl_AccScalar<>(SB); DATA table<>+2024(SB)/4, $const_BitShl; DATA table<>+2028(SB)/4, $const_formAccScalar
-DATA table<>+2032(SB)/8, $BitShl_VecAcc<>(SB); DATA table<>+2040(SB)/4, $const_BitShl; DATA table<>+2044(SB)/4, $const_formVecAcc
-DATA table<>+2048(SB)/8, $BitShl_ScalarAcc<>(SB); DATA table<>+2056(SB)/4, $const_BitShl; DATA table<>+2060(SB)/4, $const_formScalarAcc
-DATA table<>+2064(SB)/8, $BitShr_AccVec<>(SB); DATA table<>+2072(SB)/4, $const_BitShr; DATA table<>+2076(SB)/4, $const_formAccVec
-DATA table<>+2080(SB)/8, $BitShr_AccScalar<>(SB); DATA table<>+2088(SB)/4, $const_BitShr; DATA table<>+2092(SB)/4, $const_formAccScalar
-DATA table<>+2096(SB)/8, $BitShr_VecAcc<>(SB); DATA table<>+2104(SB)/4, $const_BitShr; DATA table<>+2108(SB)/4, $const_formVecAcc
-DATA table<>+2112(SB)/8, $BitShr_ScalarAcc<>(SB); DATA table<>+2120(SB)/4, $const_BitShr; DATA table<>+2124(SB)/4, $const_formScalarAcc
-DATA table<>+2128(SB)/8, $opAddProduct_VecVec<>(SB); DATA table<>+2136(SB)/4, $const_opAddProduct; DATA table<>+2140(SB)/4, $const_formVecVec
-DATA table<>+2144(SB)/8, $opAddProduct_VecVec_Joined<>(SB); DATA table<>+2152(SB)/4, $const_opAddProduct; DATA table<>+2156(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2160(SB)/8, $opAddProduct_VecScalar<>(SB); DATA table<>+2168(SB)/4, $const_opAddProduct; DATA table<>+2172(SB)/4, $const_formVecScalar
-DATA table<>+2176(SB)/8, $opAddProduct_VecScalar_Joined<>(SB); DATA table<>+2184(SB)/4, $const_opAddProduct; DATA table<>+2188(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2192(SB)/8, $opMulAdd_AccVec<>(SB); DATA table<>+2200(SB)/4, $const_opMulAdd; DATA table<>+2204(SB)/4, $const_formAccVec
-DATA table<>+2208(SB)/8, $opMulAdd_AccVec_Joined<>(SB); DATA table<>+2216(SB)/4, $const_opMulAdd; DATA table<>+2220(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2224(SB)/8, $opMulAdd_AccScalar<>(SB); DATA table<>+2232(SB)/4, $const_opMulAdd; DATA table<>+2236(SB)/4, $const_formAccScalar
-DATA table<>+2240(SB)/8, $opMulAdd_AccScalar_Joined<>(SB); DATA table<>+2248(SB)/4, $const_opMulAdd; DATA table<>+2252(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2256(SB)/8, $opMulAdd_VecVec<>(SB); DATA table<>+2264(SB)/4, $const_opMulAdd; DATA table<>+2268(SB)/4, $const_formVecVec
-DATA table<>+2272(SB)/8, $opMulAdd_VecVec_Joined<>(SB); DATA table<>+2280(SB)/4, $const_opMulAdd; DATA table<>+2284(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2288(SB)/8, $opMulAdd_VecScalar<>(SB); DATA table<>+2296(SB)/4, $const_opMulAdd; DATA table<>+2300(SB)/4, $const_formVecScalar
-DATA table<>+2304(SB)/8, $opMulAdd_VecScalar_Joined<>(SB); DATA table<>+2312(SB)/4, $const_opMulAdd; DATA table<>+2316(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2320(SB)/8, $Sqrt_Acc<>(SB); DATA table<>+2328(SB)/4, $const_Sqrt; DATA table<>+2332(SB)/4, $const_formAcc
-DATA table<>+2336(SB)/8, $Floor_Acc<>(SB); DATA table<>+2344(SB)/4, $const_Floor; DATA table<>+2348(SB)/4, $const_formAcc
-DATA table<>+2352(SB)/8, $Ceil_Acc<>(SB); DATA table<>+2360(SB)/4, $const_Ceil; DATA table<>+2364(SB)/4, $const_formAcc
-DATA table<>+2368(SB)/8, $Round_Acc<>(SB); DATA table<>+2376(SB)/4, $const_Round; DATA table<>+2380(SB)/4, $const_formAcc
-DATA table<>+2384(SB)/8, $IntToFloat_Acc<>(SB); DATA table<>+2392(SB)/4, $const_IntToFloat; DATA table<>+2396(SB)/4, $const_formAcc
-DATA table<>+2400(SB)/8, $Mix_Acc<>(SB); DATA table<>+2408(SB)/4, $const_Mix; DATA table<>+2412(SB)/4, $const_formAcc
-DATA table<>+2416(SB)/8, $EqWord_AccVec<>(SB); DATA table<>+2424(SB)/4, $const_EqWord; DATA table<>+2428(SB)/4, $const_formAccVec
-DATA table<>+2432(SB)/8, $EqWord_AccVec_Joined<>(SB); DATA table<>+2440(SB)/4, $const_EqWord; DATA table<>+2444(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2448(SB)/8, $EqWord_AccScalar<>(SB); DATA table<>+2456(SB)/4, $const_EqWord; DATA table<>+2460(SB)/4, $const_formAccScalar
-DATA table<>+2464(SB)/8, $EqWord_AccScalar_Joined<>(SB); DATA table<>+2472(SB)/4, $const_EqWord; DATA table<>+2476(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2480(SB)/8, $EqWord_VecVec<>(SB); DATA table<>+2488(SB)/4, $const_EqWord; DATA table<>+2492(SB)/4, $const_formVecVec
-DATA table<>+2496(SB)/8, $EqWord_VecVec_Joined<>(SB); DATA table<>+2504(SB)/4, $const_EqWord; DATA table<>+2508(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2512(SB)/8, $EqWord_VecScalar<>(SB); DATA table<>+2520(SB)/4, $const_EqWord; DATA table<>+2524(SB)/4, $const_formVecScalar
-DATA table<>+2528(SB)/8, $EqWord_VecScalar_Joined<>(SB); DATA table<>+2536(SB)/4, $const_EqWord; DATA table<>+2540(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2544(SB)/8, $NeWord_AccVec<>(SB); DATA table<>+2552(SB)/4, $const_NeWord; DATA table<>+2556(SB)/4, $const_formAccVec
-DATA table<>+2560(SB)/8, $NeWord_AccVec_Joined<>(SB); DATA table<>+2568(SB)/4, $const_NeWord; DATA table<>+2572(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2576(SB)/8, $NeWord_AccScalar<>(SB); DATA table<>+2584(SB)/4, $const_NeWord; DATA table<>+2588(SB)/4, $const_formAccScalar
-DATA table<>+2592(SB)/8, $NeWord_AccScalar_Joined<>(SB); DATA table<>+2600(SB)/4, $const_NeWord; DATA table<>+2604(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2608(SB)/8, $NeWord_VecVec<>(SB); DATA table<>+2616(SB)/4, $const_NeWord; DATA table<>+2620(SB)/4, $const_formVecVec
-DATA table<>+2624(SB)/8, $NeWord_VecVec_Joined<>(SB); DATA table<>+2632(SB)/4, $const_NeWord; DATA table<>+2636(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2640(SB)/8, $NeWord_VecScalar<>(SB); DATA table<>+2648(SB)/4, $const_NeWord; DATA table<>+2652(SB)/4, $const_formVecScalar
-DATA table<>+2656(SB)/8, $NeWord_VecScalar_Joined<>(SB); DATA table<>+2664(SB)/4, $const_NeWord; DATA table<>+2668(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2672(SB)/8, $LtInt_AccVec<>(SB); DATA table<>+2680(SB)/4, $const_LtInt; DATA table<>+2684(SB)/4, $const_formAccVec
-DATA table<>+2688(SB)/8, $LtInt_AccVec_Joined<>(SB); DATA table<>+2696(SB)/4, $const_LtInt; DATA table<>+2700(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2704(SB)/8, $LtInt_AccScalar<>(SB); DATA table<>+2712(SB)/4, $const_LtInt; DATA table<>+2716(SB)/4, $const_formAccScalar
-DATA table<>+2720(SB)/8, $LtInt_AccScalar_Joined<>(SB); DATA table<>+2728(SB)/4, $const_LtInt; DATA table<>+2732(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2736(SB)/8, $LtInt_VecVec<>(SB); DATA table<>+2744(SB)/4, $const_LtInt; DATA table<>+2748(SB)/4, $const_formVecVec
-DATA table<>+2752(SB)/8, $LtInt_VecVec_Joined<>(SB); DATA table<>+2760(SB)/4, $const_LtInt; DATA table<>+2764(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2768(SB)/8, $LtInt_VecScalar<>(SB); DATA table<>+2776(SB)/4, $const_LtInt; DATA table<>+2780(SB)/4, $const_formVecScalar
-DATA table<>+2784(SB)/8, $LtInt_VecScalar_Joined<>(SB); DATA table<>+2792(SB)/4, $const_LtInt; DATA table<>+2796(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2800(SB)/8, $GeInt_AccVec<>(SB); DATA table<>+2808(SB)/4, $const_GeInt; DATA table<>+2812(SB)/4, $const_formAccVec
-DATA table<>+2816(SB)/8, $GeInt_AccVec_Joined<>(SB); DATA table<>+2824(SB)/4, $const_GeInt; DATA table<>+2828(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2832(SB)/8, $GeInt_AccScalar<>(SB); DATA table<>+2840(SB)/4, $const_GeInt; DATA table<>+2844(SB)/4, $const_formAccScalar
-DATA table<>+2848(SB)/8, $GeInt_AccScalar_Joined<>(SB); DATA table<>+2856(SB)/4, $const_GeInt; DATA table<>+2860(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2864(SB)/8, $GeInt_VecVec<>(SB); DATA table<>+2872(SB)/4, $const_GeInt; DATA table<>+2876(SB)/4, $const_formVecVec
-DATA table<>+2880(SB)/8, $GeInt_VecVec_Joined<>(SB); DATA table<>+2888(SB)/4, $const_GeInt; DATA table<>+2892(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+2896(SB)/8, $GeInt_VecScalar<>(SB); DATA table<>+2904(SB)/4, $const_GeInt; DATA table<>+2908(SB)/4, $const_formVecScalar
-DATA table<>+2912(SB)/8, $GeInt_VecScalar_Joined<>(SB); DATA table<>+2920(SB)/4, $const_GeInt; DATA table<>+2924(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+2928(SB)/8, $GtInt_AccVec<>(SB); DATA table<>+2936(SB)/4, $const_GtInt; DATA table<>+2940(SB)/4, $const_formAccVec
-DATA table<>+2944(SB)/8, $GtInt_AccVec_Joined<>(SB); DATA table<>+2952(SB)/4, $const_GtInt; DATA table<>+2956(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+2960(SB)/8, $GtInt_AccScalar<>(SB); DATA table<>+2968(SB)/4, $const_GtInt; DATA table<>+2972(SB)/4, $const_formAccScalar
-DATA table<>+2976(SB)/8, $GtInt_AccScalar_Joined<>(SB); DATA table<>+2984(SB)/4, $const_GtInt; DATA table<>+2988(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+2992(SB)/8, $GtInt_VecVec<>(SB); DATA table<>+3000(SB)/4, $const_GtInt; DATA table<>+3004(SB)/4, $const_formVecVec
-DATA table<>+3008(SB)/8, $GtInt_VecVec_Joined<>(SB); DATA table<>+3016(SB)/4, $const_GtInt; DATA table<>+3020(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3024(SB)/8, $GtInt_VecScalar<>(SB); DATA table<>+3032(SB)/4, $const_GtInt; DATA table<>+3036(SB)/4, $const_formVecScalar
-DATA table<>+3040(SB)/8, $GtInt_VecScalar_Joined<>(SB); DATA table<>+3048(SB)/4, $const_GtInt; DATA table<>+3052(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3056(SB)/8, $LeInt_AccVec<>(SB); DATA table<>+3064(SB)/4, $const_LeInt; DATA table<>+3068(SB)/4, $const_formAccVec
-DATA table<>+3072(SB)/8, $LeInt_AccVec_Joined<>(SB); DATA table<>+3080(SB)/4, $const_LeInt; DATA table<>+3084(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3088(SB)/8, $LeInt_AccScalar<>(SB); DATA table<>+3096(SB)/4, $const_LeInt; DATA table<>+3100(SB)/4, $const_formAccScalar
-DATA table<>+3104(SB)/8, $LeInt_AccScalar_Joined<>(SB); DATA table<>+3112(SB)/4, $const_LeInt; DATA table<>+3116(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3120(SB)/8, $LeInt_VecVec<>(SB); DATA table<>+3128(SB)/4, $const_LeInt; DATA table<>+3132(SB)/4, $const_formVecVec
-DATA table<>+3136(SB)/8, $LeInt_VecVec_Joined<>(SB); DATA table<>+3144(SB)/4, $const_LeInt; DATA table<>+3148(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3152(SB)/8, $LeInt_VecScalar<>(SB); DATA table<>+3160(SB)/4, $const_LeInt; DATA table<>+3164(SB)/4, $const_formVecScalar
-DATA table<>+3168(SB)/8, $LeInt_VecScalar_Joined<>(SB); DATA table<>+3176(SB)/4, $const_LeInt; DATA table<>+3180(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3184(SB)/8, $EqFloat_AccVec<>(SB); DATA table<>+3192(SB)/4, $const_EqFloat; DATA table<>+3196(SB)/4, $const_formAccVec
-DATA table<>+3200(SB)/8, $EqFloat_AccVec_Joined<>(SB); DATA table<>+3208(SB)/4, $const_EqFloat; DATA table<>+3212(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3216(SB)/8, $EqFloat_AccScalar<>(SB); DATA table<>+3224(SB)/4, $const_EqFloat; DATA table<>+3228(SB)/4, $const_formAccScalar
-DATA table<>+3232(SB)/8, $EqFloat_AccScalar_Joined<>(SB); DATA table<>+3240(SB)/4, $const_EqFloat; DATA table<>+3244(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3248(SB)/8, $EqFloat_VecVec<>(SB); DATA table<>+3256(SB)/4, $const_EqFloat; DATA table<>+3260(SB)/4, $const_formVecVec
-DATA table<>+3264(SB)/8, $EqFloat_VecVec_Joined<>(SB); DATA table<>+3272(SB)/4, $const_EqFloat; DATA table<>+3276(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3280(SB)/8, $EqFloat_VecScalar<>(SB); DATA table<>+3288(SB)/4, $const_EqFloat; DATA table<>+3292(SB)/4, $const_formVecScalar
-DATA table<>+3296(SB)/8, $EqFloat_VecScalar_Joined<>(SB); DATA table<>+3304(SB)/4, $const_EqFloat; DATA table<>+3308(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3312(SB)/8, $NeFloat_AccVec<>(SB); DATA table<>+3320(SB)/4, $const_NeFloat; DATA table<>+3324(SB)/4, $const_formAccVec
-DATA table<>+3328(SB)/8, $NeFloat_AccVec_Joined<>(SB); DATA table<>+3336(SB)/4, $const_NeFloat; DATA table<>+3340(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3344(SB)/8, $NeFloat_AccScalar<>(SB); DATA table<>+3352(SB)/4, $const_NeFloat; DATA table<>+3356(SB)/4, $const_formAccScalar
-DATA table<>+3360(SB)/8, $NeFloat_AccScalar_Joined<>(SB); DATA table<>+3368(SB)/4, $const_NeFloat; DATA table<>+3372(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3376(SB)/8, $NeFloat_VecVec<>(SB); DATA table<>+3384(SB)/4, $const_NeFloat; DATA table<>+3388(SB)/4, $const_formVecVec
-DATA table<>+3392(SB)/8, $NeFloat_VecVec_Joined<>(SB); DATA table<>+3400(SB)/4, $const_NeFloat; DATA table<>+3404(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3408(SB)/8, $NeFloat_VecScalar<>(SB); DATA table<>+3416(SB)/4, $const_NeFloat; DATA table<>+3420(SB)/4, $const_formVecScalar
-DATA table<>+3424(SB)/8, $NeFloat_VecScalar_Joined<>(SB); DATA table<>+3432(SB)/4, $const_NeFloat; DATA table<>+3436(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3440(SB)/8, $LtFloat_AccVec<>(SB); DATA table<>+3448(SB)/4, $const_LtFloat; DATA table<>+3452(SB)/4, $const_formAccVec
-DATA table<>+3456(SB)/8, $LtFloat_AccVec_Joined<>(SB); DATA table<>+3464(SB)/4, $const_LtFloat; DATA table<>+3468(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3472(SB)/8, $LtFloat_AccScalar<>(SB); DATA table<>+3480(SB)/4, $const_LtFloat; DATA table<>+3484(SB)/4, $const_formAccScalar
-DATA table<>+3488(SB)/8, $LtFloat_AccScalar_Joined<>(SB); DATA table<>+3496(SB)/4, $const_LtFloat; DATA table<>+3500(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3504(SB)/8, $LtFloat_VecVec<>(SB); DATA table<>+3512(SB)/4, $const_LtFloat; DATA table<>+3516(SB)/4, $const_formVecVec
-DATA table<>+3520(SB)/8, $LtFloat_VecVec_Joined<>(SB); DATA table<>+3528(SB)/4, $const_LtFloat; DATA table<>+3532(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3536(SB)/8, $LtFloat_VecScalar<>(SB); DATA table<>+3544(SB)/4, $const_LtFloat; DATA table<>+3548(SB)/4, $const_formVecScalar
-DATA table<>+3552(SB)/8, $LtFloat_VecScalar_Joined<>(SB); DATA table<>+3560(SB)/4, $const_LtFloat; DATA table<>+3564(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3568(SB)/8, $LeFloat_AccVec<>(SB); DATA table<>+3576(SB)/4, $const_LeFloat; DATA table<>+3580(SB)/4, $const_formAccVec
-DATA table<>+3584(SB)/8, $LeFloat_AccVec_Joined<>(SB); DATA table<>+3592(SB)/4, $const_LeFloat; DATA table<>+3596(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3600(SB)/8, $LeFloat_AccScalar<>(SB); DATA table<>+3608(SB)/4, $const_LeFloat; DATA table<>+3612(SB)/4, $const_formAccScalar
-DATA table<>+3616(SB)/8, $LeFloat_AccScalar_Joined<>(SB); DATA table<>+3624(SB)/4, $const_LeFloat; DATA table<>+3628(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3632(SB)/8, $LeFloat_VecVec<>(SB); DATA table<>+3640(SB)/4, $const_LeFloat; DATA table<>+3644(SB)/4, $const_formVecVec
-DATA table<>+3648(SB)/8, $LeFloat_VecVec_Joined<>(SB); DATA table<>+3656(SB)/4, $const_LeFloat; DATA table<>+3660(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3664(SB)/8, $LeFloat_VecScalar<>(SB); DATA table<>+3672(SB)/4, $const_LeFloat; DATA table<>+3676(SB)/4, $const_formVecScalar
-DATA table<>+3680(SB)/8, $LeFloat_VecScalar_Joined<>(SB); DATA table<>+3688(SB)/4, $const_LeFloat; DATA table<>+3692(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3696(SB)/8, $GtFloat_AccVec<>(SB); DATA table<>+3704(SB)/4, $const_GtFloat; DATA table<>+3708(SB)/4, $const_formAccVec
-DATA table<>+3712(SB)/8, $GtFloat_AccVec_Joined<>(SB); DATA table<>+3720(SB)/4, $const_GtFloat; DATA table<>+3724(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3728(SB)/8, $GtFloat_AccScalar<>(SB); DATA table<>+3736(SB)/4, $const_GtFloat; DATA table<>+3740(SB)/4, $const_formAccScalar
-DATA table<>+3744(SB)/8, $GtFloat_AccScalar_Joined<>(SB); DATA table<>+3752(SB)/4, $const_GtFloat; DATA table<>+3756(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3760(SB)/8, $GtFloat_VecVec<>(SB); DATA table<>+3768(SB)/4, $const_GtFloat; DATA table<>+3772(SB)/4, $const_formVecVec
-DATA table<>+3776(SB)/8, $GtFloat_VecVec_Joined<>(SB); DATA table<>+3784(SB)/4, $const_GtFloat; DATA table<>+3788(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3792(SB)/8, $GtFloat_VecScalar<>(SB); DATA table<>+3800(SB)/4, $const_GtFloat; DATA table<>+3804(SB)/4, $const_formVecScalar
-DATA table<>+3808(SB)/8, $GtFloat_VecScalar_Joined<>(SB); DATA table<>+3816(SB)/4, $const_GtFloat; DATA table<>+3820(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3824(SB)/8, $GeFloat_AccVec<>(SB); DATA table<>+3832(SB)/4, $const_GeFloat; DATA table<>+3836(SB)/4, $const_formAccVec
-DATA table<>+3840(SB)/8, $GeFloat_AccVec_Joined<>(SB); DATA table<>+3848(SB)/4, $const_GeFloat; DATA table<>+3852(SB)/4, $(const_formAccVec+const_formJoined)
-DATA table<>+3856(SB)/8, $GeFloat_AccScalar<>(SB); DATA table<>+3864(SB)/4, $const_GeFloat; DATA table<>+3868(SB)/4, $const_formAccScalar
-DATA table<>+3872(SB)/8, $GeFloat_AccScalar_Joined<>(SB); DATA table<>+3880(SB)/4, $const_GeFloat; DATA table<>+3884(SB)/4, $(const_formAccScalar+const_formJoined)
-DATA table<>+3888(SB)/8, $GeFloat_VecVec<>(SB); DATA table<>+3896(SB)/4, $const_GeFloat; DATA table<>+3900(SB)/4, $const_formVecVec
-DATA table<>+3904(SB)/8, $GeFloat_VecVec_Joined<>(SB); DATA table<>+3912(SB)/4, $const_GeFloat; DATA table<>+3916(SB)/4, $(const_formVecVec+const_formJoined)
-DATA table<>+3920(SB)/8, $GeFloat_VecScalar<>(SB); DATA table<>+3928(SB)/4, $const_GeFloat; DATA table<>+3932(SB)/4, $const_formVecScalar
-DATA table<>+3936(SB)/8, $GeFloat_VecScalar_Joined<>(SB); DATA table<>+3944(SB)/4, $const_GeFloat; DATA table<>+3948(SB)/4, $(const_formVecScalar+const_formJoined)
-DATA table<>+3952(SB)/8, $FoldAddInt_Scalar<>(SB); DATA table<>+3960(SB)/4, $const_FoldAddInt; DATA table<>+3964(SB)/4, $const_formScalar
-DATA table<>+3968(SB)/8, $FoldAddInt_Acc<>(SB); DATA table<>+3976(SB)/4, $const_FoldAddInt; DATA table<>+3980(SB)/4, $const_formAcc
-DATA table<>+3984(SB)/8, $FoldAddFloat_Plain<>(SB); DATA table<>+3992(SB)/4, $const_FoldAddFloat; DATA table<>+3996(SB)/4, $const_formPlain
-DATA table<>+4000(SB)/8, $FoldMinInt_Plain<>(SB); DATA table<>+4008(SB)/4, $const_FoldMinInt; DATA table<>+4012(SB)/4, $const_formPlain
-DATA table<>+4016(SB)/8, $FoldMaxInt_Plain<>(SB); DATA table<>+4024(SB)/4, $const_FoldMaxInt; DATA table<>+4028(SB)/4, $const_formPlain
-DATA table<>+4032(SB)/8, $FoldMinFloat_Plain<>(SB); DATA table<>+4040(SB)/4, $const_FoldMinFloat; DATA table<>+4044(SB)/4, $const_formPlain
-DATA table<>+4048(SB)/8, $FoldMaxFloat_Plain<>(SB); DATA table<>+4056(SB)/4, $const_FoldMaxFloat; DATA table<>+4060(SB)/4, $const_formPlain
-DATA table<>+4064(SB)/8, $FloatToInt_Plain<>(SB); DATA table<>+4072(SB)/4, $const_FloatToInt; DATA table<>+4076(SB)/4, $const_formPlain
-DATA table<>+4080(SB)/8, $MulHigh_Plain<>(SB); DATA table<>+4088(SB)/4, $const_MulHigh; DATA table<>+4092(SB)/4, $const_formPlain
-DATA table<>+4096(SB)/8, $DivInt_Plain<>(SB); DATA table<>+4104(SB)/4, $const_DivInt; DATA table<>+4108(SB)/4, $const_formPlain
-DATA table<>+4112(SB)/8, $RemInt_Plain<>(SB); DATA table<>+4120(SB)/4, $const_RemInt; DATA table<>+4124(SB)/4, $const_formPlain
-DATA table<>+4128(SB)/8, $ModInt_Plain<>(SB); DATA table<>+4136(SB)/4, $const_ModInt; DATA table<>+4140(SB)/4, $const_formPlain
-DATA table<>+4144(SB)/8, $RemFloat_Plain<>(SB); DATA table<>+4152(SB)/4, $const_RemFloat; DATA table<>+4156(SB)/4, $const_formPlain
-DATA table<>+4160(SB)/8, $ModFloat_Plain<>(SB); DATA table<>+4168(SB)/4, $const_ModFloat; DATA table<>+4172(SB)/4, $const_formPlain
-DATA table<>+4176(SB)/8, $Sin_Plain<>(SB); DATA table<>+4184(SB)/4, $const_Sin; DATA table<>+4188(SB)/4, $const_formPlain
-DATA table<>+4192(SB)/8, $Cos_Plain<>(SB); DATA table<>+4200(SB)/4, $const_Cos; DATA table<>+4204(SB)/4, $const_formPlain
-DATA table<>+4208(SB)/8, $Exp_Plain<>(SB); DATA table<>+4216(SB)/4, $const_Exp; DATA table<>+4220(SB)/4, $const_formPlain
-DATA table<>+4224(SB)/8, $Log_Plain<>(SB); DATA table<>+4232(SB)/4, $const_Log; DATA table<>+4236(SB)/4, $const_formPlain
-GLOBL table<>(SB), RODATA|NOPTR, $4240
+DATA table<>+96(SB)/8, $HaltAfter_Plain<>(SB); DATA table<>+104(SB)/4, $const_HaltAfter; DATA table<>+108(SB)/4, $const_formPlain
+DATA table<>+112(SB)/8, $MaskAnd_Plain<>(SB); DATA table<>+120(SB)/4, $const_MaskAnd; DATA table<>+124(SB)/4, $const_formPlain
+DATA table<>+128(SB)/8, $MaskAnd_Plain_Joined<>(SB); DATA table<>+136(SB)/4, $const_MaskAnd; DATA table<>+140(SB)/4, $(const_formPlain+const_formJoined)
+DATA table<>+144(SB)/8, $MaskAndNot_Plain<>(SB); DATA table<>+152(SB)/4, $const_MaskAndNot; DATA table<>+156(SB)/4, $const_formPlain
+DATA table<>+160(SB)/8, $MaskAndNot_Plain_Joined<>(SB); DATA table<>+168(SB)/4, $const_MaskAndNot; DATA table<>+172(SB)/4, $(const_formPlain+const_formJoined)
+DATA table<>+176(SB)/8, $MaskOr_Plain<>(SB); DATA table<>+184(SB)/4, $const_MaskOr; DATA table<>+188(SB)/4, $const_formPlain
+DATA table<>+192(SB)/8, $MaskOr_Plain_Joined<>(SB); DATA table<>+200(SB)/4, $const_MaskOr; DATA table<>+204(SB)/4, $(const_formPlain+const_formJoined)
+DATA table<>+208(SB)/8, $MaskSet_Plain<>(SB); DATA table<>+216(SB)/4, $const_MaskSet; DATA table<>+220(SB)/4, $const_formPlain
+DATA table<>+224(SB)/8, $opLoad_Vec<>(SB); DATA table<>+232(SB)/4, $const_opLoad; DATA table<>+236(SB)/4, $const_formVec
+DATA table<>+240(SB)/8, $opLoad_Vec_Joined<>(SB); DATA table<>+248(SB)/4, $const_opLoad; DATA table<>+252(SB)/4, $(const_formVec+const_formJoined)
+DATA table<>+256(SB)/8, $opLoad_Scalar<>(SB); DATA table<>+264(SB)/4, $const_opLoad; DATA table<>+268(SB)/4, $const_formScalar
+DATA table<>+272(SB)/8, $opLoad_Scalar_Joined<>(SB); DATA table<>+280(SB)/4, $const_opLoad; DATA table<>+284(SB)/4, $(const_formScalar+const_formJoined)
+DATA table<>+288(SB)/8, $opSpill_Acc<>(SB); DATA table<>+296(SB)/4, $const_opSpill; DATA table<>+300(SB)/4, $const_formAcc
+DATA table<>+304(SB)/8, $Store_AccLive<>(SB); DATA table<>+312(SB)/4, $const_Store; DATA table<>+316(SB)/4, $const_formAccLive
+DATA table<>+320(SB)/8, $Store_Acc<>(SB); DATA table<>+328(SB)/4, $const_Store; DATA table<>+332(SB)/4, $const_formAcc
+DATA table<>+336(SB)/8, $Store_Scalar<>(SB); DATA table<>+344(SB)/4, $const_Store; DATA table<>+348(SB)/4, $const_formScalar
+DATA table<>+352(SB)/8, $Select_AccVec<>(SB); DATA table<>+360(SB)/4, $const_Select; DATA table<>+364(SB)/4, $const_formAccVec
+DATA table<>+368(SB)/8, $Select_AccVec_Joined<>(SB); DATA table<>+376(SB)/4, $const_Select; DATA table<>+380(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+384(SB)/8, $Select_AccScalar<>(SB); DATA table<>+392(SB)/4, $const_Select; DATA table<>+396(SB)/4, $const_formAccScalar
+DATA table<>+400(SB)/8, $Select_AccScalar_Joined<>(SB); DATA table<>+408(SB)/4, $const_Select; DATA table<>+412(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+416(SB)/8, $AddFloat_AccVec<>(SB); DATA table<>+424(SB)/4, $const_AddFloat; DATA table<>+428(SB)/4, $const_formAccVec
+DATA table<>+432(SB)/8, $AddFloat_AccVec_Joined<>(SB); DATA table<>+440(SB)/4, $const_AddFloat; DATA table<>+444(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+448(SB)/8, $AddFloat_AccScalar<>(SB); DATA table<>+456(SB)/4, $const_AddFloat; DATA table<>+460(SB)/4, $const_formAccScalar
+DATA table<>+464(SB)/8, $AddFloat_AccScalar_Joined<>(SB); DATA table<>+472(SB)/4, $const_AddFloat; DATA table<>+476(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+480(SB)/8, $AddFloat_VecVec<>(SB); DATA table<>+488(SB)/4, $const_AddFloat; DATA table<>+492(SB)/4, $const_formVecVec
+DATA table<>+496(SB)/8, $AddFloat_VecVec_Joined<>(SB); DATA table<>+504(SB)/4, $const_AddFloat; DATA table<>+508(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+512(SB)/8, $AddFloat_VecScalar<>(SB); DATA table<>+520(SB)/4, $const_AddFloat; DATA table<>+524(SB)/4, $const_formVecScalar
+DATA table<>+528(SB)/8, $AddFloat_VecScalar_Joined<>(SB); DATA table<>+536(SB)/4, $const_AddFloat; DATA table<>+540(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+544(SB)/8, $SubFloat_AccVec<>(SB); DATA table<>+552(SB)/4, $const_SubFloat; DATA table<>+556(SB)/4, $const_formAccVec
+DATA table<>+560(SB)/8, $SubFloat_AccVec_Joined<>(SB); DATA table<>+568(SB)/4, $const_SubFloat; DATA table<>+572(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+576(SB)/8, $SubFloat_AccScalar<>(SB); DATA table<>+584(SB)/4, $const_SubFloat; DATA table<>+588(SB)/4, $const_formAccScalar
+DATA table<>+592(SB)/8, $SubFloat_AccScalar_Joined<>(SB); DATA table<>+600(SB)/4, $const_SubFloat; DATA table<>+604(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+608(SB)/8, $SubFloat_VecAcc<>(SB); DATA table<>+616(SB)/4, $const_SubFloat; DATA table<>+620(SB)/4, $const_formVecAcc
+DATA table<>+624(SB)/8, $SubFloat_VecAcc_Joined<>(SB); DATA table<>+632(SB)/4, $const_SubFloat; DATA table<>+636(SB)/4, $(const_formVecAcc+const_formJoined)
+DATA table<>+640(SB)/8, $SubFloat_ScalarAcc<>(SB); DATA table<>+648(SB)/4, $const_SubFloat; DATA table<>+652(SB)/4, $const_formScalarAcc
+DATA table<>+656(SB)/8, $SubFloat_ScalarAcc_Joined<>(SB); DATA table<>+664(SB)/4, $const_SubFloat; DATA table<>+668(SB)/4, $(const_formScalarAcc+const_formJoined)
+DATA table<>+672(SB)/8, $SubFloat_VecVec<>(SB); DATA table<>+680(SB)/4, $const_SubFloat; DATA table<>+684(SB)/4, $const_formVecVec
+DATA table<>+688(SB)/8, $SubFloat_VecVec_Joined<>(SB); DATA table<>+696(SB)/4, $const_SubFloat; DATA table<>+700(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+704(SB)/8, $SubFloat_VecScalar<>(SB); DATA table<>+712(SB)/4, $const_SubFloat; DATA table<>+716(SB)/4, $const_formVecScalar
+DATA table<>+720(SB)/8, $SubFloat_VecScalar_Joined<>(SB); DATA table<>+728(SB)/4, $const_SubFloat; DATA table<>+732(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+736(SB)/8, $SubFloat_ScalarVec<>(SB); DATA table<>+744(SB)/4, $const_SubFloat; DATA table<>+748(SB)/4, $const_formScalarVec
+DATA table<>+752(SB)/8, $SubFloat_ScalarVec_Joined<>(SB); DATA table<>+760(SB)/4, $const_SubFloat; DATA table<>+764(SB)/4, $(const_formScalarVec+const_formJoined)
+DATA table<>+768(SB)/8, $MulFloat_AccVec<>(SB); DATA table<>+776(SB)/4, $const_MulFloat; DATA table<>+780(SB)/4, $const_formAccVec
+DATA table<>+784(SB)/8, $MulFloat_AccVec_Joined<>(SB); DATA table<>+792(SB)/4, $const_MulFloat; DATA table<>+796(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+800(SB)/8, $MulFloat_AccScalar<>(SB); DATA table<>+808(SB)/4, $const_MulFloat; DATA table<>+812(SB)/4, $const_formAccScalar
+DATA table<>+816(SB)/8, $MulFloat_AccScalar_Joined<>(SB); DATA table<>+824(SB)/4, $const_MulFloat; DATA table<>+828(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+832(SB)/8, $MulFloat_VecVec<>(SB); DATA table<>+840(SB)/4, $const_MulFloat; DATA table<>+844(SB)/4, $const_formVecVec
+DATA table<>+848(SB)/8, $MulFloat_VecVec_Joined<>(SB); DATA table<>+856(SB)/4, $const_MulFloat; DATA table<>+860(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+864(SB)/8, $MulFloat_VecScalar<>(SB); DATA table<>+872(SB)/4, $const_MulFloat; DATA table<>+876(SB)/4, $const_formVecScalar
+DATA table<>+880(SB)/8, $MulFloat_VecScalar_Joined<>(SB); DATA table<>+888(SB)/4, $const_MulFloat; DATA table<>+892(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+896(SB)/8, $MulFloat_AccAcc<>(SB); DATA table<>+904(SB)/4, $const_MulFloat; DATA table<>+908(SB)/4, $const_formAccAcc
+DATA table<>+912(SB)/8, $MulFloat_AccAcc_Joined<>(SB); DATA table<>+920(SB)/4, $const_MulFloat; DATA table<>+924(SB)/4, $(const_formAccAcc+const_formJoined)
+DATA table<>+928(SB)/8, $DivFloat_AccVec<>(SB); DATA table<>+936(SB)/4, $const_DivFloat; DATA table<>+940(SB)/4, $const_formAccVec
+DATA table<>+944(SB)/8, $DivFloat_AccVec_Joined<>(SB); DATA table<>+952(SB)/4, $const_DivFloat; DATA table<>+956(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+960(SB)/8, $DivFloat_AccScalar<>(SB); DATA table<>+968(SB)/4, $const_DivFloat; DATA table<>+972(SB)/4, $const_formAccScalar
+DATA table<>+976(SB)/8, $DivFloat_AccScalar_Joined<>(SB); DATA table<>+984(SB)/4, $const_DivFloat; DATA table<>+988(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+992(SB)/8, $DivFloat_VecAcc<>(SB); DATA table<>+1000(SB)/4, $const_DivFloat; DATA table<>+1004(SB)/4, $const_formVecAcc
+DATA table<>+1008(SB)/8, $DivFloat_VecAcc_Joined<>(SB); DATA table<>+1016(SB)/4, $const_DivFloat; DATA table<>+1020(SB)/4, $(const_formVecAcc+const_formJoined)
+DATA table<>+1024(SB)/8, $DivFloat_ScalarAcc<>(SB); DATA table<>+1032(SB)/4, $const_DivFloat; DATA table<>+1036(SB)/4, $const_formScalarAcc
+DATA table<>+1040(SB)/8, $DivFloat_ScalarAcc_Joined<>(SB); DATA table<>+1048(SB)/4, $const_DivFloat; DATA table<>+1052(SB)/4, $(const_formScalarAcc+const_formJoined)
+DATA table<>+1056(SB)/8, $DivFloat_VecVec<>(SB); DATA table<>+1064(SB)/4, $const_DivFloat; DATA table<>+1068(SB)/4, $const_formVecVec
+DATA table<>+1072(SB)/8, $DivFloat_VecVec_Joined<>(SB); DATA table<>+1080(SB)/4, $const_DivFloat; DATA table<>+1084(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+1088(SB)/8, $DivFloat_VecScalar<>(SB); DATA table<>+1096(SB)/4, $const_DivFloat; DATA table<>+1100(SB)/4, $const_formVecScalar
+DATA table<>+1104(SB)/8, $DivFloat_VecScalar_Joined<>(SB); DATA table<>+1112(SB)/4, $const_DivFloat; DATA table<>+1116(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+1120(SB)/8, $DivFloat_ScalarVec<>(SB); DATA table<>+1128(SB)/4, $const_DivFloat; DATA table<>+1132(SB)/4, $const_formScalarVec
+DATA table<>+1136(SB)/8, $DivFloat_ScalarVec_Joined<>(SB); DATA table<>+1144(SB)/4, $const_DivFloat; DATA table<>+1148(SB)/4, $(const_formScalarVec+const_formJoined)
+DATA table<>+1152(SB)/8, $MinFloat_AccVec<>(SB); DATA table<>+1160(SB)/4, $const_MinFloat; DATA table<>+1164(SB)/4, $const_formAccVec
+DATA table<>+1168(SB)/8, $MinFloat_AccScalar<>(SB); DATA table<>+1176(SB)/4, $const_MinFloat; DATA table<>+1180(SB)/4, $const_formAccScalar
+DATA table<>+1184(SB)/8, $MinFloat_VecAcc<>(SB); DATA table<>+1192(SB)/4, $const_MinFloat; DATA table<>+1196(SB)/4, $const_formVecAcc
+DATA table<>+1200(SB)/8, $MinFloat_ScalarAcc<>(SB); DATA table<>+1208(SB)/4, $const_MinFloat; DATA table<>+1212(SB)/4, $const_formScalarAcc
+DATA table<>+1216(SB)/8, $MaxFloat_AccVec<>(SB); DATA table<>+1224(SB)/4, $const_MaxFloat; DATA table<>+1228(SB)/4, $const_formAccVec
+DATA table<>+1232(SB)/8, $MaxFloat_AccScalar<>(SB); DATA table<>+1240(SB)/4, $const_MaxFloat; DATA table<>+1244(SB)/4, $const_formAccScalar
+DATA table<>+1248(SB)/8, $MaxFloat_VecAcc<>(SB); DATA table<>+1256(SB)/4, $const_MaxFloat; DATA table<>+1260(SB)/4, $const_formVecAcc
+DATA table<>+1264(SB)/8, $MaxFloat_ScalarAcc<>(SB); DATA table<>+1272(SB)/4, $const_MaxFloat; DATA table<>+1276(SB)/4, $const_formScalarAcc
+DATA table<>+1280(SB)/8, $AddInt_AccVec<>(SB); DATA table<>+1288(SB)/4, $const_AddInt; DATA table<>+1292(SB)/4, $const_formAccVec
+DATA table<>+1296(SB)/8, $AddInt_AccVec_Joined<>(SB); DATA table<>+1304(SB)/4, $const_AddInt; DATA table<>+1308(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+1312(SB)/8, $AddInt_AccScalar<>(SB); DATA table<>+1320(SB)/4, $const_AddInt; DATA table<>+1324(SB)/4, $const_formAccScalar
+DATA table<>+1328(SB)/8, $AddInt_AccScalar_Joined<>(SB); DATA table<>+1336(SB)/4, $const_AddInt; DATA table<>+1340(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+1344(SB)/8, $AddInt_VecVec<>(SB); DATA table<>+1352(SB)/4, $const_AddInt; DATA table<>+1356(SB)/4, $const_formVecVec
+DATA table<>+1360(SB)/8, $AddInt_VecVec_Joined<>(SB); DATA table<>+1368(SB)/4, $const_AddInt; DATA table<>+1372(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+1376(SB)/8, $AddInt_VecScalar<>(SB); DATA table<>+1384(SB)/4, $const_AddInt; DATA table<>+1388(SB)/4, $const_formVecScalar
+DATA table<>+1392(SB)/8, $AddInt_VecScalar_Joined<>(SB); DATA table<>+1400(SB)/4, $const_AddInt; DATA table<>+1404(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+1408(SB)/8, $SubInt_AccVec<>(SB); DATA table<>+1416(SB)/4, $const_SubInt; DATA table<>+1420(SB)/4, $const_formAccVec
+DATA table<>+1424(SB)/8, $SubInt_AccVec_Joined<>(SB); DATA table<>+1432(SB)/4, $const_SubInt; DATA table<>+1436(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+1440(SB)/8, $SubInt_AccScalar<>(SB); DATA table<>+1448(SB)/4, $const_SubInt; DATA table<>+1452(SB)/4, $const_formAccScalar
+DATA table<>+1456(SB)/8, $SubInt_AccScalar_Joined<>(SB); DATA table<>+1464(SB)/4, $const_SubInt; DATA table<>+1468(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+1472(SB)/8, $SubInt_VecAcc<>(SB); DATA table<>+1480(SB)/4, $const_SubInt; DATA table<>+1484(SB)/4, $const_formVecAcc
+DATA table<>+1488(SB)/8, $SubInt_VecAcc_Joined<>(SB); DATA table<>+1496(SB)/4, $const_SubInt; DATA table<>+1500(SB)/4, $(const_formVecAcc+const_formJoined)
+DATA table<>+1504(SB)/8, $SubInt_ScalarAcc<>(SB); DATA table<>+1512(SB)/4, $const_SubInt; DATA table<>+1516(SB)/4, $const_formScalarAcc
+DATA table<>+1520(SB)/8, $SubInt_ScalarAcc_Joined<>(SB); DATA table<>+1528(SB)/4, $const_SubInt; DATA table<>+1532(SB)/4, $(const_formScalarAcc+const_formJoined)
+DATA table<>+1536(SB)/8, $SubInt_VecVec<>(SB); DATA table<>+1544(SB)/4, $const_SubInt; DATA table<>+1548(SB)/4, $const_formVecVec
+DATA table<>+1552(SB)/8, $SubInt_VecVec_Joined<>(SB); DATA table<>+1560(SB)/4, $const_SubInt; DATA table<>+1564(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+1568(SB)/8, $SubInt_VecScalar<>(SB); DATA table<>+1576(SB)/4, $const_SubInt; DATA table<>+1580(SB)/4, $const_formVecScalar
+DATA table<>+1584(SB)/8, $SubInt_VecScalar_Joined<>(SB); DATA table<>+1592(SB)/4, $const_SubInt; DATA table<>+1596(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+1600(SB)/8, $SubInt_ScalarVec<>(SB); DATA table<>+1608(SB)/4, $const_SubInt; DATA table<>+1612(SB)/4, $const_formScalarVec
+DATA table<>+1616(SB)/8, $SubInt_ScalarVec_Joined<>(SB); DATA table<>+1624(SB)/4, $const_SubInt; DATA table<>+1628(SB)/4, $(const_formScalarVec+const_formJoined)
+DATA table<>+1632(SB)/8, $MulInt_AccVec<>(SB); DATA table<>+1640(SB)/4, $const_MulInt; DATA table<>+1644(SB)/4, $const_formAccVec
+DATA table<>+1648(SB)/8, $MulInt_AccScalar<>(SB); DATA table<>+1656(SB)/4, $const_MulInt; DATA table<>+1660(SB)/4, $const_formAccScalar
+DATA table<>+1664(SB)/8, $MinInt_AccVec<>(SB); DATA table<>+1672(SB)/4, $const_MinInt; DATA table<>+1676(SB)/4, $const_formAccVec
+DATA table<>+1680(SB)/8, $MinInt_AccScalar<>(SB); DATA table<>+1688(SB)/4, $const_MinInt; DATA table<>+1692(SB)/4, $const_formAccScalar
+DATA table<>+1696(SB)/8, $MaxInt_AccVec<>(SB); DATA table<>+1704(SB)/4, $const_MaxInt; DATA table<>+1708(SB)/4, $const_formAccVec
+DATA table<>+1712(SB)/8, $MaxInt_AccScalar<>(SB); DATA table<>+1720(SB)/4, $const_MaxInt; DATA table<>+1724(SB)/4, $const_formAccScalar
+DATA table<>+1728(SB)/8, $BitAnd_AccVec<>(SB); DATA table<>+1736(SB)/4, $const_BitAnd; DATA table<>+1740(SB)/4, $const_formAccVec
+DATA table<>+1744(SB)/8, $BitAnd_AccVec_Joined<>(SB); DATA table<>+1752(SB)/4, $const_BitAnd; DATA table<>+1756(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+1760(SB)/8, $BitAnd_AccScalar<>(SB); DATA table<>+1768(SB)/4, $const_BitAnd; DATA table<>+1772(SB)/4, $const_formAccScalar
+DATA table<>+1776(SB)/8, $BitAnd_AccScalar_Joined<>(SB); DATA table<>+1784(SB)/4, $const_BitAnd; DATA table<>+1788(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+1792(SB)/8, $BitAnd_VecVec<>(SB); DATA table<>+1800(SB)/4, $const_BitAnd; DATA table<>+1804(SB)/4, $const_formVecVec
+DATA table<>+1808(SB)/8, $BitAnd_VecVec_Joined<>(SB); DATA table<>+1816(SB)/4, $const_BitAnd; DATA table<>+1820(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+1824(SB)/8, $BitAnd_VecScalar<>(SB); DATA table<>+1832(SB)/4, $const_BitAnd; DATA table<>+1836(SB)/4, $const_formVecScalar
+DATA table<>+1840(SB)/8, $BitAnd_VecScalar_Joined<>(SB); DATA table<>+1848(SB)/4, $const_BitAnd; DATA table<>+1852(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+1856(SB)/8, $BitOr_AccVec<>(SB); DATA table<>+1864(SB)/4, $const_BitOr; DATA table<>+1868(SB)/4, $const_formAccVec
+DATA table<>+1872(SB)/8, $BitOr_AccScalar<>(SB); DATA table<>+1880(SB)/4, $const_BitOr; DATA table<>+1884(SB)/4, $const_formAccScalar
+DATA table<>+1888(SB)/8, $BitXor_AccVec<>(SB); DATA table<>+1896(SB)/4, $const_BitXor; DATA table<>+1900(SB)/4, $const_formAccVec
+DATA table<>+1904(SB)/8, $BitXor_AccVec_Joined<>(SB); DATA table<>+1912(SB)/4, $const_BitXor; DATA table<>+1916(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+1920(SB)/8, $BitXor_AccScalar<>(SB); DATA table<>+1928(SB)/4, $const_BitXor; DATA table<>+1932(SB)/4, $const_formAccScalar
+DATA table<>+1936(SB)/8, $BitXor_AccScalar_Joined<>(SB); DATA table<>+1944(SB)/4, $const_BitXor; DATA table<>+1948(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+1952(SB)/8, $BitXor_VecVec<>(SB); DATA table<>+1960(SB)/4, $const_BitXor; DATA table<>+1964(SB)/4, $const_formVecVec
+DATA table<>+1968(SB)/8, $BitXor_VecVec_Joined<>(SB); DATA table<>+1976(SB)/4, $const_BitXor; DATA table<>+1980(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+1984(SB)/8, $BitXor_VecScalar<>(SB); DATA table<>+1992(SB)/4, $const_BitXor; DATA table<>+1996(SB)/4, $const_formVecScalar
+DATA table<>+2000(SB)/8, $BitXor_VecScalar_Joined<>(SB); DATA table<>+2008(SB)/4, $const_BitXor; DATA table<>+2012(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2016(SB)/8, $BitShl_AccVec<>(SB); DATA table<>+2024(SB)/4, $const_BitShl; DATA table<>+2028(SB)/4, $const_formAccVec
+DATA table<>+2032(SB)/8, $BitShl_AccScalar<>(SB); DATA table<>+2040(SB)/4, $const_BitShl; DATA table<>+2044(SB)/4, $const_formAccScalar
+DATA table<>+2048(SB)/8, $BitShl_VecAcc<>(SB); DATA table<>+2056(SB)/4, $const_BitShl; DATA table<>+2060(SB)/4, $const_formVecAcc
+DATA table<>+2064(SB)/8, $BitShl_ScalarAcc<>(SB); DATA table<>+2072(SB)/4, $const_BitShl; DATA table<>+2076(SB)/4, $const_formScalarAcc
+DATA table<>+2080(SB)/8, $BitShr_AccVec<>(SB); DATA table<>+2088(SB)/4, $const_BitShr; DATA table<>+2092(SB)/4, $const_formAccVec
+DATA table<>+2096(SB)/8, $BitShr_AccScalar<>(SB); DATA table<>+2104(SB)/4, $const_BitShr; DATA table<>+2108(SB)/4, $const_formAccScalar
+DATA table<>+2112(SB)/8, $BitShr_VecAcc<>(SB); DATA table<>+2120(SB)/4, $const_BitShr; DATA table<>+2124(SB)/4, $const_formVecAcc
+DATA table<>+2128(SB)/8, $BitShr_ScalarAcc<>(SB); DATA table<>+2136(SB)/4, $const_BitShr; DATA table<>+2140(SB)/4, $const_formScalarAcc
+DATA table<>+2144(SB)/8, $opAddProduct_VecVec<>(SB); DATA table<>+2152(SB)/4, $const_opAddProduct; DATA table<>+2156(SB)/4, $const_formVecVec
+DATA table<>+2160(SB)/8, $opAddProduct_VecVec_Joined<>(SB); DATA table<>+2168(SB)/4, $const_opAddProduct; DATA table<>+2172(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2176(SB)/8, $opAddProduct_VecScalar<>(SB); DATA table<>+2184(SB)/4, $const_opAddProduct; DATA table<>+2188(SB)/4, $const_formVecScalar
+DATA table<>+2192(SB)/8, $opAddProduct_VecScalar_Joined<>(SB); DATA table<>+2200(SB)/4, $const_opAddProduct; DATA table<>+2204(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2208(SB)/8, $opMulAdd_AccVec<>(SB); DATA table<>+2216(SB)/4, $const_opMulAdd; DATA table<>+2220(SB)/4, $const_formAccVec
+DATA table<>+2224(SB)/8, $opMulAdd_AccVec_Joined<>(SB); DATA table<>+2232(SB)/4, $const_opMulAdd; DATA table<>+2236(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2240(SB)/8, $opMulAdd_AccScalar<>(SB); DATA table<>+2248(SB)/4, $const_opMulAdd; DATA table<>+2252(SB)/4, $const_formAccScalar
+DATA table<>+2256(SB)/8, $opMulAdd_AccScalar_Joined<>(SB); DATA table<>+2264(SB)/4, $const_opMulAdd; DATA table<>+2268(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+2272(SB)/8, $opMulAdd_VecVec<>(SB); DATA table<>+2280(SB)/4, $const_opMulAdd; DATA table<>+2284(SB)/4, $const_formVecVec
+DATA table<>+2288(SB)/8, $opMulAdd_VecVec_Joined<>(SB); DATA table<>+2296(SB)/4, $const_opMulAdd; DATA table<>+2300(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2304(SB)/8, $opMulAdd_VecScalar<>(SB); DATA table<>+2312(SB)/4, $const_opMulAdd; DATA table<>+2316(SB)/4, $const_formVecScalar
+DATA table<>+2320(SB)/8, $opMulAdd_VecScalar_Joined<>(SB); DATA table<>+2328(SB)/4, $const_opMulAdd; DATA table<>+2332(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2336(SB)/8, $Sqrt_Acc<>(SB); DATA table<>+2344(SB)/4, $const_Sqrt; DATA table<>+2348(SB)/4, $const_formAcc
+DATA table<>+2352(SB)/8, $Floor_Acc<>(SB); DATA table<>+2360(SB)/4, $const_Floor; DATA table<>+2364(SB)/4, $const_formAcc
+DATA table<>+2368(SB)/8, $Ceil_Acc<>(SB); DATA table<>+2376(SB)/4, $const_Ceil; DATA table<>+2380(SB)/4, $const_formAcc
+DATA table<>+2384(SB)/8, $Round_Acc<>(SB); DATA table<>+2392(SB)/4, $const_Round; DATA table<>+2396(SB)/4, $const_formAcc
+DATA table<>+2400(SB)/8, $IntToFloat_Acc<>(SB); DATA table<>+2408(SB)/4, $const_IntToFloat; DATA table<>+2412(SB)/4, $const_formAcc
+DATA table<>+2416(SB)/8, $Mix_Acc<>(SB); DATA table<>+2424(SB)/4, $const_Mix; DATA table<>+2428(SB)/4, $const_formAcc
+DATA table<>+2432(SB)/8, $EqWord_AccVec<>(SB); DATA table<>+2440(SB)/4, $const_EqWord; DATA table<>+2444(SB)/4, $const_formAccVec
+DATA table<>+2448(SB)/8, $EqWord_AccVec_Joined<>(SB); DATA table<>+2456(SB)/4, $const_EqWord; DATA table<>+2460(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2464(SB)/8, $EqWord_AccScalar<>(SB); DATA table<>+2472(SB)/4, $const_EqWord; DATA table<>+2476(SB)/4, $const_formAccScalar
+DATA table<>+2480(SB)/8, $EqWord_AccScalar_Joined<>(SB); DATA table<>+2488(SB)/4, $const_EqWord; DATA table<>+2492(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+2496(SB)/8, $EqWord_VecVec<>(SB); DATA table<>+2504(SB)/4, $const_EqWord; DATA table<>+2508(SB)/4, $const_formVecVec
+DATA table<>+2512(SB)/8, $EqWord_VecVec_Joined<>(SB); DATA table<>+2520(SB)/4, $const_EqWord; DATA table<>+2524(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2528(SB)/8, $EqWord_VecScalar<>(SB); DATA table<>+2536(SB)/4, $const_EqWord; DATA table<>+2540(SB)/4, $const_formVecScalar
+DATA table<>+2544(SB)/8, $EqWord_VecScalar_Joined<>(SB); DATA table<>+2552(SB)/4, $const_EqWord; DATA table<>+2556(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2560(SB)/8, $NeWord_AccVec<>(SB); DATA table<>+2568(SB)/4, $const_NeWord; DATA table<>+2572(SB)/4, $const_formAccVec
+DATA table<>+2576(SB)/8, $NeWord_AccVec_Joined<>(SB); DATA table<>+2584(SB)/4, $const_NeWord; DATA table<>+2588(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2592(SB)/8, $NeWord_AccScalar<>(SB); DATA table<>+2600(SB)/4, $const_NeWord; DATA table<>+2604(SB)/4, $const_formAccScalar
+DATA table<>+2608(SB)/8, $NeWord_AccScalar_Joined<>(SB); DATA table<>+2616(SB)/4, $const_NeWord; DATA table<>+2620(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+2624(SB)/8, $NeWord_VecVec<>(SB); DATA table<>+2632(SB)/4, $const_NeWord; DATA table<>+2636(SB)/4, $const_formVecVec
+DATA table<>+2640(SB)/8, $NeWord_VecVec_Joined<>(SB); DATA table<>+2648(SB)/4, $const_NeWord; DATA table<>+2652(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2656(SB)/8, $NeWord_VecScalar<>(SB); DATA table<>+2664(SB)/4, $const_NeWord; DATA table<>+2668(SB)/4, $const_formVecScalar
+DATA table<>+2672(SB)/8, $NeWord_VecScalar_Joined<>(SB); DATA table<>+2680(SB)/4, $const_NeWord; DATA table<>+2684(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2688(SB)/8, $LtInt_AccVec<>(SB); DATA table<>+2696(SB)/4, $const_LtInt; DATA table<>+2700(SB)/4, $const_formAccVec
+DATA table<>+2704(SB)/8, $LtInt_AccVec_Joined<>(SB); DATA table<>+2712(SB)/4, $const_LtInt; DATA table<>+2716(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2720(SB)/8, $LtInt_AccScalar<>(SB); DATA table<>+2728(SB)/4, $const_LtInt; DATA table<>+2732(SB)/4, $const_formAccScalar
+DATA table<>+2736(SB)/8, $LtInt_AccScalar_Joined<>(SB); DATA table<>+2744(SB)/4, $const_LtInt; DATA table<>+2748(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+2752(SB)/8, $LtInt_VecVec<>(SB); DATA table<>+2760(SB)/4, $const_LtInt; DATA table<>+2764(SB)/4, $const_formVecVec
+DATA table<>+2768(SB)/8, $LtInt_VecVec_Joined<>(SB); DATA table<>+2776(SB)/4, $const_LtInt; DATA table<>+2780(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2784(SB)/8, $LtInt_VecScalar<>(SB); DATA table<>+2792(SB)/4, $const_LtInt; DATA table<>+2796(SB)/4, $const_formVecScalar
+DATA table<>+2800(SB)/8, $LtInt_VecScalar_Joined<>(SB); DATA table<>+2808(SB)/4, $const_LtInt; DATA table<>+2812(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2816(SB)/8, $GeInt_AccVec<>(SB); DATA table<>+2824(SB)/4, $const_GeInt; DATA table<>+2828(SB)/4, $const_formAccVec
+DATA table<>+2832(SB)/8, $GeInt_AccVec_Joined<>(SB); DATA table<>+2840(SB)/4, $const_GeInt; DATA table<>+2844(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2848(SB)/8, $GeInt_AccScalar<>(SB); DATA table<>+2856(SB)/4, $const_GeInt; DATA table<>+2860(SB)/4, $const_formAccScalar
+DATA table<>+2864(SB)/8, $GeInt_AccScalar_Joined<>(SB); DATA table<>+2872(SB)/4, $const_GeInt; DATA table<>+2876(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+2880(SB)/8, $GeInt_VecVec<>(SB); DATA table<>+2888(SB)/4, $const_GeInt; DATA table<>+2892(SB)/4, $const_formVecVec
+DATA table<>+2896(SB)/8, $GeInt_VecVec_Joined<>(SB); DATA table<>+2904(SB)/4, $const_GeInt; DATA table<>+2908(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+2912(SB)/8, $GeInt_VecScalar<>(SB); DATA table<>+2920(SB)/4, $const_GeInt; DATA table<>+2924(SB)/4, $const_formVecScalar
+DATA table<>+2928(SB)/8, $GeInt_VecScalar_Joined<>(SB); DATA table<>+2936(SB)/4, $const_GeInt; DATA table<>+2940(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+2944(SB)/8, $GtInt_AccVec<>(SB); DATA table<>+2952(SB)/4, $const_GtInt; DATA table<>+2956(SB)/4, $const_formAccVec
+DATA table<>+2960(SB)/8, $GtInt_AccVec_Joined<>(SB); DATA table<>+2968(SB)/4, $const_GtInt; DATA table<>+2972(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+2976(SB)/8, $GtInt_AccScalar<>(SB); DATA table<>+2984(SB)/4, $const_GtInt; DATA table<>+2988(SB)/4, $const_formAccScalar
+DATA table<>+2992(SB)/8, $GtInt_AccScalar_Joined<>(SB); DATA table<>+3000(SB)/4, $const_GtInt; DATA table<>+3004(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3008(SB)/8, $GtInt_VecVec<>(SB); DATA table<>+3016(SB)/4, $const_GtInt; DATA table<>+3020(SB)/4, $const_formVecVec
+DATA table<>+3024(SB)/8, $GtInt_VecVec_Joined<>(SB); DATA table<>+3032(SB)/4, $const_GtInt; DATA table<>+3036(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3040(SB)/8, $GtInt_VecScalar<>(SB); DATA table<>+3048(SB)/4, $const_GtInt; DATA table<>+3052(SB)/4, $const_formVecScalar
+DATA table<>+3056(SB)/8, $GtInt_VecScalar_Joined<>(SB); DATA table<>+3064(SB)/4, $const_GtInt; DATA table<>+3068(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3072(SB)/8, $LeInt_AccVec<>(SB); DATA table<>+3080(SB)/4, $const_LeInt; DATA table<>+3084(SB)/4, $const_formAccVec
+DATA table<>+3088(SB)/8, $LeInt_AccVec_Joined<>(SB); DATA table<>+3096(SB)/4, $const_LeInt; DATA table<>+3100(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3104(SB)/8, $LeInt_AccScalar<>(SB); DATA table<>+3112(SB)/4, $const_LeInt; DATA table<>+3116(SB)/4, $const_formAccScalar
+DATA table<>+3120(SB)/8, $LeInt_AccScalar_Joined<>(SB); DATA table<>+3128(SB)/4, $const_LeInt; DATA table<>+3132(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3136(SB)/8, $LeInt_VecVec<>(SB); DATA table<>+3144(SB)/4, $const_LeInt; DATA table<>+3148(SB)/4, $const_formVecVec
+DATA table<>+3152(SB)/8, $LeInt_VecVec_Joined<>(SB); DATA table<>+3160(SB)/4, $const_LeInt; DATA table<>+3164(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3168(SB)/8, $LeInt_VecScalar<>(SB); DATA table<>+3176(SB)/4, $const_LeInt; DATA table<>+3180(SB)/4, $const_formVecScalar
+DATA table<>+3184(SB)/8, $LeInt_VecScalar_Joined<>(SB); DATA table<>+3192(SB)/4, $const_LeInt; DATA table<>+3196(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3200(SB)/8, $EqFloat_AccVec<>(SB); DATA table<>+3208(SB)/4, $const_EqFloat; DATA table<>+3212(SB)/4, $const_formAccVec
+DATA table<>+3216(SB)/8, $EqFloat_AccVec_Joined<>(SB); DATA table<>+3224(SB)/4, $const_EqFloat; DATA table<>+3228(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3232(SB)/8, $EqFloat_AccScalar<>(SB); DATA table<>+3240(SB)/4, $const_EqFloat; DATA table<>+3244(SB)/4, $const_formAccScalar
+DATA table<>+3248(SB)/8, $EqFloat_AccScalar_Joined<>(SB); DATA table<>+3256(SB)/4, $const_EqFloat; DATA table<>+3260(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3264(SB)/8, $EqFloat_VecVec<>(SB); DATA table<>+3272(SB)/4, $const_EqFloat; DATA table<>+3276(SB)/4, $const_formVecVec
+DATA table<>+3280(SB)/8, $EqFloat_VecVec_Joined<>(SB); DATA table<>+3288(SB)/4, $const_EqFloat; DATA table<>+3292(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3296(SB)/8, $EqFloat_VecScalar<>(SB); DATA table<>+3304(SB)/4, $const_EqFloat; DATA table<>+3308(SB)/4, $const_formVecScalar
+DATA table<>+3312(SB)/8, $EqFloat_VecScalar_Joined<>(SB); DATA table<>+3320(SB)/4, $const_EqFloat; DATA table<>+3324(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3328(SB)/8, $NeFloat_AccVec<>(SB); DATA table<>+3336(SB)/4, $const_NeFloat; DATA table<>+3340(SB)/4, $const_formAccVec
+DATA table<>+3344(SB)/8, $NeFloat_AccVec_Joined<>(SB); DATA table<>+3352(SB)/4, $const_NeFloat; DATA table<>+3356(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3360(SB)/8, $NeFloat_AccScalar<>(SB); DATA table<>+3368(SB)/4, $const_NeFloat; DATA table<>+3372(SB)/4, $const_formAccScalar
+DATA table<>+3376(SB)/8, $NeFloat_AccScalar_Joined<>(SB); DATA table<>+3384(SB)/4, $const_NeFloat; DATA table<>+3388(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3392(SB)/8, $NeFloat_VecVec<>(SB); DATA table<>+3400(SB)/4, $const_NeFloat; DATA table<>+3404(SB)/4, $const_formVecVec
+DATA table<>+3408(SB)/8, $NeFloat_VecVec_Joined<>(SB); DATA table<>+3416(SB)/4, $const_NeFloat; DATA table<>+3420(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3424(SB)/8, $NeFloat_VecScalar<>(SB); DATA table<>+3432(SB)/4, $const_NeFloat; DATA table<>+3436(SB)/4, $const_formVecScalar
+DATA table<>+3440(SB)/8, $NeFloat_VecScalar_Joined<>(SB); DATA table<>+3448(SB)/4, $const_NeFloat; DATA table<>+3452(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3456(SB)/8, $LtFloat_AccVec<>(SB); DATA table<>+3464(SB)/4, $const_LtFloat; DATA table<>+3468(SB)/4, $const_formAccVec
+DATA table<>+3472(SB)/8, $LtFloat_AccVec_Joined<>(SB); DATA table<>+3480(SB)/4, $const_LtFloat; DATA table<>+3484(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3488(SB)/8, $LtFloat_AccScalar<>(SB); DATA table<>+3496(SB)/4, $const_LtFloat; DATA table<>+3500(SB)/4, $const_formAccScalar
+DATA table<>+3504(SB)/8, $LtFloat_AccScalar_Joined<>(SB); DATA table<>+3512(SB)/4, $const_LtFloat; DATA table<>+3516(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3520(SB)/8, $LtFloat_VecVec<>(SB); DATA table<>+3528(SB)/4, $const_LtFloat; DATA table<>+3532(SB)/4, $const_formVecVec
+DATA table<>+3536(SB)/8, $LtFloat_VecVec_Joined<>(SB); DATA table<>+3544(SB)/4, $const_LtFloat; DATA table<>+3548(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3552(SB)/8, $LtFloat_VecScalar<>(SB); DATA table<>+3560(SB)/4, $const_LtFloat; DATA table<>+3564(SB)/4, $const_formVecScalar
+DATA table<>+3568(SB)/8, $LtFloat_VecScalar_Joined<>(SB); DATA table<>+3576(SB)/4, $const_LtFloat; DATA table<>+3580(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3584(SB)/8, $LeFloat_AccVec<>(SB); DATA table<>+3592(SB)/4, $const_LeFloat; DATA table<>+3596(SB)/4, $const_formAccVec
+DATA table<>+3600(SB)/8, $LeFloat_AccVec_Joined<>(SB); DATA table<>+3608(SB)/4, $const_LeFloat; DATA table<>+3612(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3616(SB)/8, $LeFloat_AccScalar<>(SB); DATA table<>+3624(SB)/4, $const_LeFloat; DATA table<>+3628(SB)/4, $const_formAccScalar
+DATA table<>+3632(SB)/8, $LeFloat_AccScalar_Joined<>(SB); DATA table<>+3640(SB)/4, $const_LeFloat; DATA table<>+3644(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3648(SB)/8, $LeFloat_VecVec<>(SB); DATA table<>+3656(SB)/4, $const_LeFloat; DATA table<>+3660(SB)/4, $const_formVecVec
+DATA table<>+3664(SB)/8, $LeFloat_VecVec_Joined<>(SB); DATA table<>+3672(SB)/4, $const_LeFloat; DATA table<>+3676(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3680(SB)/8, $LeFloat_VecScalar<>(SB); DATA table<>+3688(SB)/4, $const_LeFloat; DATA table<>+3692(SB)/4, $const_formVecScalar
+DATA table<>+3696(SB)/8, $LeFloat_VecScalar_Joined<>(SB); DATA table<>+3704(SB)/4, $const_LeFloat; DATA table<>+3708(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3712(SB)/8, $GtFloat_AccVec<>(SB); DATA table<>+3720(SB)/4, $const_GtFloat; DATA table<>+3724(SB)/4, $const_formAccVec
+DATA table<>+3728(SB)/8, $GtFloat_AccVec_Joined<>(SB); DATA table<>+3736(SB)/4, $const_GtFloat; DATA table<>+3740(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3744(SB)/8, $GtFloat_AccScalar<>(SB); DATA table<>+3752(SB)/4, $const_GtFloat; DATA table<>+3756(SB)/4, $const_formAccScalar
+DATA table<>+3760(SB)/8, $GtFloat_AccScalar_Joined<>(SB); DATA table<>+3768(SB)/4, $const_GtFloat; DATA table<>+3772(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3776(SB)/8, $GtFloat_VecVec<>(SB); DATA table<>+3784(SB)/4, $const_GtFloat; DATA table<>+3788(SB)/4, $const_formVecVec
+DATA table<>+3792(SB)/8, $GtFloat_VecVec_Joined<>(SB); DATA table<>+3800(SB)/4, $const_GtFloat; DATA table<>+3804(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3808(SB)/8, $GtFloat_VecScalar<>(SB); DATA table<>+3816(SB)/4, $const_GtFloat; DATA table<>+3820(SB)/4, $const_formVecScalar
+DATA table<>+3824(SB)/8, $GtFloat_VecScalar_Joined<>(SB); DATA table<>+3832(SB)/4, $const_GtFloat; DATA table<>+3836(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3840(SB)/8, $GeFloat_AccVec<>(SB); DATA table<>+3848(SB)/4, $const_GeFloat; DATA table<>+3852(SB)/4, $const_formAccVec
+DATA table<>+3856(SB)/8, $GeFloat_AccVec_Joined<>(SB); DATA table<>+3864(SB)/4, $const_GeFloat; DATA table<>+3868(SB)/4, $(const_formAccVec+const_formJoined)
+DATA table<>+3872(SB)/8, $GeFloat_AccScalar<>(SB); DATA table<>+3880(SB)/4, $const_GeFloat; DATA table<>+3884(SB)/4, $const_formAccScalar
+DATA table<>+3888(SB)/8, $GeFloat_AccScalar_Joined<>(SB); DATA table<>+3896(SB)/4, $const_GeFloat; DATA table<>+3900(SB)/4, $(const_formAccScalar+const_formJoined)
+DATA table<>+3904(SB)/8, $GeFloat_VecVec<>(SB); DATA table<>+3912(SB)/4, $const_GeFloat; DATA table<>+3916(SB)/4, $const_formVecVec
+DATA table<>+3920(SB)/8, $GeFloat_VecVec_Joined<>(SB); DATA table<>+3928(SB)/4, $const_GeFloat; DATA table<>+3932(SB)/4, $(const_formVecVec+const_formJoined)
+DATA table<>+3936(SB)/8, $GeFloat_VecScalar<>(SB); DATA table<>+3944(SB)/4, $const_GeFloat; DATA table<>+3948(SB)/4, $const_formVecScalar
+DATA table<>+3952(SB)/8, $GeFloat_VecScalar_Joined<>(SB); DATA table<>+3960(SB)/4, $const_GeFloat; DATA table<>+3964(SB)/4, $(const_formVecScalar+const_formJoined)
+DATA table<>+3968(SB)/8, $FoldAddInt_Scalar<>(SB); DATA table<>+3976(SB)/4, $const_FoldAddInt; DATA table<>+3980(SB)/4, $const_formScalar
+DATA table<>+3984(SB)/8, $FoldAddInt_Acc<>(SB); DATA table<>+3992(SB)/4, $const_FoldAddInt; DATA table<>+3996(SB)/4, $const_formAcc
+DATA table<>+4000(SB)/8, $FoldAddFloat_Plain<>(SB); DATA table<>+4008(SB)/4, $const_FoldAddFloat; DATA table<>+4012(SB)/4, $const_formPlain
+DATA table<>+4016(SB)/8, $FoldMinInt_Plain<>(SB); DATA table<>+4024(SB)/4, $const_FoldMinInt; DATA table<>+4028(SB)/4, $const_formPlain
+DATA table<>+4032(SB)/8, $FoldMaxInt_Plain<>(SB); DATA table<>+4040(SB)/4, $const_FoldMaxInt; DATA table<>+4044(SB)/4, $const_formPlain
+DATA table<>+4048(SB)/8, $FoldMinFloat_Plain<>(SB); DATA table<>+4056(SB)/4, $const_FoldMinFloat; DATA table<>+4060(SB)/4, $const_formPlain
+DATA table<>+4064(SB)/8, $FoldMaxFloat_Plain<>(SB); DATA table<>+4072(SB)/4, $const_FoldMaxFloat; DATA table<>+4076(SB)/4, $const_formPlain
+DATA table<>+4080(SB)/8, $FloatToInt_Plain<>(SB); DATA table<>+4088(SB)/4, $const_FloatToInt; DATA table<>+4092(SB)/4, $const_formPlain
+DATA table<>+4096(SB)/8, $MulHigh_Plain<>(SB); DATA table<>+4104(SB)/4, $const_MulHigh; DATA table<>+4108(SB)/4, $const_formPlain
+DATA table<>+4112(SB)/8, $DivInt_Plain<>(SB); DATA table<>+4120(SB)/4, $const_DivInt; DATA table<>+4124(SB)/4, $const_formPlain
+DATA table<>+4128(SB)/8, $RemInt_Plain<>(SB); DATA table<>+4136(SB)/4, $const_RemInt; DATA table<>+4140(SB)/4, $const_formPlain
+DATA table<>+4144(SB)/8, $ModInt_Plain<>(SB); DATA table<>+4152(SB)/4, $const_ModInt; DATA table<>+4156(SB)/4, $const_formPlain
+DATA table<>+4160(SB)/8, $RemFloat_Plain<>(SB); DATA table<>+4168(SB)/4, $const_RemFloat; DATA table<>+4172(SB)/4, $const_formPlain
+DATA table<>+4176(SB)/8, $ModFloat_Plain<>(SB); DATA table<>+4184(SB)/4, $const_ModFloat; DATA table<>+4188(SB)/4, $const_formPlain
+DATA table<>+4192(SB)/8, $Sin_Plain<>(SB); DATA table<>+4200(SB)/4, $const_Sin; DATA table<>+4204(SB)/4, $const_formPlain
+DATA table<>+4208(SB)/8, $Cos_Plain<>(SB); DATA table<>+4216(SB)/4, $const_Cos; DATA table<>+4220(SB)/4, $const_formPlain
+DATA table<>+4224(SB)/8, $Tan_Plain<>(SB); DATA table<>+4232(SB)/4, $const_Tan; DATA table<>+4236(SB)/4, $const_formPlain
+DATA table<>+4240(SB)/8, $Atan2_Plain<>(SB); DATA table<>+4248(SB)/4, $const_Atan2; DATA table<>+4252(SB)/4, $const_formPlain
+DATA table<>+4256(SB)/8, $Exp_Plain<>(SB); DATA table<>+4264(SB)/4, $const_Exp; DATA table<>+4268(SB)/4, $const_formPlain
+DATA table<>+4272(SB)/8, $Log_Plain<>(SB); DATA table<>+4280(SB)/4, $const_Log; DATA table<>+4284(SB)/4, $const_formPlain
+DATA table<>+4288(SB)/8, $Pow_Plain<>(SB); DATA table<>+4296(SB)/4, $const_Pow; DATA table<>+4300(SB)/4, $const_formPlain
+GLOBL table<>(SB), RODATA|NOPTR, $4304
 
 TEXT ·handlers(SB), NOSPLIT, $0-24
 	LEAQ table<>(SB), AX
 	MOVQ AX, ret_base+0(FP)
-	MOVQ $265, ret_len+8(FP)
-	MOVQ $265, ret_cap+16(FP)
+	MOVQ $269, ret_len+8(FP)
+	MOVQ $269, ret_cap+16(FP)
 	RET

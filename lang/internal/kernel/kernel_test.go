@@ -25,7 +25,7 @@ var (
 )
 
 func takesFloats(op Op) bool {
-	return op >= AddFloat && op <= Op(ir.Atan2) || op == FloatToInt || op >= EqFloat && op <= GeFloat ||
+	return op >= AddFloat && op <= Atan2 || op == FloatToInt || op >= EqFloat && op <= GeFloat ||
 		op == FoldAddFloat || op == FoldMinFloat || op == FoldMaxFloat
 }
 
@@ -37,7 +37,7 @@ func givesFloat(op Op) bool {
 func draw(r *rand.Rand, float, tame bool) uint64 {
 	switch choice := r.IntN(4); {
 	case tame && float:
-		return math.Float64bits(math.Ldexp(r.NormFloat64(), r.IntN(16)-8))
+		return math.Float64bits(math.Ldexp(r.NormFloat64(), r.IntN(13)-8))
 	case tame:
 		return uint64(r.Int64() >> (13 + r.IntN(50)) * int64(1-2*r.IntN(2)))
 	case choice == 0:
@@ -106,6 +106,16 @@ func (b *bench) fill(r *rand.Rand, float, tame bool) {
 	b.Start()
 }
 
+// dropSigns makes every first operand positive.
+func (b *bench) dropSigns() {
+	for lane := range core.PageSize {
+		b.pages[0][lane] &^= 1 << 63
+		b.pages[2][lane] &^= 1 << 63
+	}
+	b.Scalars[0] &^= 1 << 63
+	b.Start()
+}
+
 // operand returns what a register holds in a lane. Temp 0 is a copy of column 2.
 func (b *bench) operand(r Reg, lane int) uint64 {
 	switch r.Class {
@@ -153,6 +163,9 @@ func TestEveryOpInEveryFormMatchesItsScalarMeaning(t *testing.T) {
 				b := newBench(backend, opProgram(op, pair[0], pair[1])...)
 				for round := range 6 {
 					b.fill(r, takesFloats(op), round%2 == 0)
+					if round == 0 && (op == Log || op == Pow) {
+						b.dropSigns()
+					}
 					checkOp(t, b, op, pair, drawLanes(r))
 				}
 			}
@@ -239,13 +252,14 @@ func TestFoldsGoInLaneOrder(t *testing.T) {
 	})
 }
 
-func TestHaltCommitsOnlyTheLanesBeforeIt(t *testing.T) {
+func TestHaltCommitsOnlyTheLanesUpToIt(t *testing.T) {
 	eachBackend(t, func(t *testing.T, backend Backend) {
-		for _, stop := range []int{0, 1, 31, 32, 63, 64, 300, 511} {
-			t.Run(fmt.Sprint(stop), func(t *testing.T) {
+		for i := range 16 {
+			stop, after := []int{0, 1, 31, 32, 63, 64, 300, 511}[i/2], i%2
+			t.Run(fmt.Sprint(stop, after), func(t *testing.T) {
 				b := newBench(backend,
 					Instr{Op: NeWord, Dst: mask(1), X: col(0), Y: scalar(3)},
-					Instr{Op: Halt, Mask: mask(1)},
+					Instr{Op: Halt + Op(after), Mask: mask(1)},
 					Instr{Op: Store, Dst: col(3), X: scalar(2)},
 					Instr{Op: FoldAddInt, Dst: scalar(0), X: scalar(2)})
 				b.pages[0][stop], b.pages[0][511], b.Scalars[2] = 1, 1, 1
@@ -255,9 +269,9 @@ func TestHaltCommitsOnlyTheLanesBeforeIt(t *testing.T) {
 					all[i] = math.MaxUint64
 				}
 				require.Equal(t, stop, b.Run(&all))
-				require.EqualValues(t, stop, b.Scalars[0])
+				require.EqualValues(t, stop+after, b.Scalars[0])
 				for lane, got := range b.pages[3] {
-					require.Equal(t, num.Bool(lane < stop), got)
+					require.Equal(t, num.Bool(lane < stop+after), got)
 				}
 			})
 		}

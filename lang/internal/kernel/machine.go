@@ -127,14 +127,21 @@ func (m *Machine) runBlock() {
 				m.fuel--
 				at = t.Target
 			}
-		case t.Op == Halt:
-			if lanes != 0 {
-				m.halted = m.lane + bits.TrailingZeros64(lanes)
-				m.live &= lanes&-lanes - 1
-			}
+		case t.Op == Halt || t.Op == HaltAfter:
+			m.halt(t.Op, lanes)
 		default:
 			m.execute(t)
 		}
+	}
+}
+
+func (m *Machine) halt(op Op, lanes uint64) {
+	if lanes == 0 {
+		return
+	}
+	m.halted = m.lane + bits.TrailingZeros64(lanes)
+	if m.live &= lanes ^ (lanes - 1); op == Halt {
+		m.live &^= lanes
 	}
 }
 

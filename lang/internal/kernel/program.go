@@ -34,10 +34,13 @@ const (
 	Ceil       = Op(ir.Ceil)
 	Round      = Op(ir.Round)
 	Sqrt       = Op(ir.Sqrt)
+	Pow        = Op(ir.Pow)
 	Exp        = Op(ir.Exp)
 	Log        = Op(ir.Log)
 	Sin        = Op(ir.Sin)
 	Cos        = Op(ir.Cos)
+	Tan        = Op(ir.Tan)
+	Atan2      = Op(ir.Atan2)
 	IntToFloat = Op(ir.IntToFloat)
 	FloatToInt = Op(ir.FloatToInt)
 	EqWord     = Op(ir.EqWord)
@@ -75,10 +78,11 @@ const (
 	MaskOr     // Dst = Mask | X
 	MaskSet    // Dst = Mask & the lanes in the page's set number Target
 
-	Skip   // go to Target if Mask is empty
-	Repeat // go back to Target if Mask is not empty and the block has fuel left
-	Halt   // stop the run at the first lane of Mask: only the lanes before it stay live
-	Call   // have the Caller do its job number Target
+	Skip      // go to Target if Mask is empty
+	Repeat    // go back to Target if Mask is not empty and the block has fuel left
+	Halt      // stop the run at the first lane of Mask: only the lanes before it stay live
+	HaltAfter // the same, but that lane stays live too
+	Call      // have the Caller do its job number Target
 
 	// Steps of threaded code that stand for no one Instr.
 	opLoad

@@ -9,6 +9,8 @@ const (
 	MinNormal = 0x1p-1022
 	// HalfSqrt2Bits are the bits of the least mantissa that Log works with.
 	HalfSqrt2Bits = 0x3fe6a09e667f3bcd
+	// TwoThirdsLow is what the float nearest to 2/3 lacks.
+	TwoThirdsLow = 0x1.5555555555555p-55
 
 	mantissaBits = 52
 )
@@ -86,7 +88,7 @@ func Pow(x, y float64) float64 {
 func wideLog(x float64) wide {
 	k, s := logParts(x)
 	square := s.times(s)
-	series := wide{2, 0}.over(wide{3, 0}).plus(exactProduct(square.high, polynomial(square.high, LogSeries[1:])))
+	series := wide{2.0 / 3, TwoThirdsLow}.plus(exactProduct(square.high, polynomial(square.high, LogSeries[1:])))
 	ofMantissa := wide{s.high + s.high, s.low + s.low}.plus(s.times(square).times(series))
 	return wide{MulFloat(k, Ln2High), MulFloat(k, Ln2Low)}.plus(ofMantissa).normal()
 }

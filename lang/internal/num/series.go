@@ -37,22 +37,19 @@ var (
 		2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17,
 		2.0 / 19, 2.0 / 21, 2.0 / 23, 2.0 / 25,
 	}
-	atanSeries = [...]float64{
+	AtanSeries = [...]float64{
 		-1.0 / 3, 1.0 / 5, -1.0 / 7, 1.0 / 9,
-		-1.0 / 11, 1.0 / 13, -1.0 / 15,
+		-1.0 / 11, 1.0 / 13, -1.0 / 15, 1.0 / 17,
+		-1.0 / 19,
 	}
 )
 
-// atanOfEighths holds atan(i/8).
-var atanOfEighths = [...]wide{
+// AtanOfQuarters holds atan(i/4), as the sum of two floats. It never changes.
+var AtanOfQuarters = [...][2]float64{
 	{0, 0},
-	{0x1.fd5ba9aac2f6ep-4, -0x1.cd37686760c17p-59},
 	{0x1.f5b75f92c80ddp-3, 0x1.8ab6e3cf7afbdp-57},
-	{0x1.6f61941e4def1p-2, -0x1.c63aae6f6e918p-56},
 	{0x1.dac670561bb4fp-2, 0x1.a2b7f222f65e2p-56},
-	{0x1.1e00babdefeb4p-1, -0x1.928df287a668fp-58},
 	{0x1.4978fa3269ee1p-1, 0x1.2419a87f2a458p-56},
-	{0x1.700a7c5784634p-1, -0x1.8c34d25aadef6p-56},
 	{0x1.921fb54442d18p-1, 0x1.1a62633145c07p-55},
 }
 

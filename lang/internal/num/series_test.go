@@ -78,5 +78,5 @@ func TestElementaryFunctionsHaveTheSameBitsOnEveryCPU(t *testing.T) {
 			}
 		}
 	}
-	require.Equal(t, uint64(0x4c8a53585c0cc1a4), hash)
+	require.Equal(t, uint64(0x799ef84a87a558b), hash)
 }

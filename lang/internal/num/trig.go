@@ -96,38 +96,43 @@ var halfPi = sync.OnceValue(func() *big.Float {
 	return sum
 })
 
+// Atan2 scales a point that is not between these distances from the origin.
+const (
+	SmallestQuickSide = 0x1p-800
+	LargestQuickSide  = 0x1p900
+)
+
 // Atan2 is the angle of the point (x, y).
 func Atan2(y, x float64) float64 {
 	small, large := min(math.Abs(x), math.Abs(y)), max(math.Abs(x), math.Abs(y))
-	if !(small > 0 && large <= math.MaxFloat64) {
+	switch {
+	case !(large <= math.MaxFloat64):
 		return math.Atan2(y, x) // NaN, or a fixed multiple of pi/4
+	case large == 0:
+		large = 1
+	case large > LargestQuickSide:
+		small, large = MulFloat(small, 0x1p-200), MulFloat(large, 0x1p-200)
+	case large < SmallestQuickSide:
+		small, large = MulFloat(small, 0x1p400), MulFloat(large, 0x1p400)
 	}
 	angle := atanOfRatio(small, large)
 	if math.Abs(y) > math.Abs(x) {
 		angle = wide{HalfPi1, HalfPi2}.plus(angle.negated())
 	}
-	if x < 0 {
+	if math.Signbit(x) {
 		angle = wide{2 * HalfPi1, 2 * HalfPi2}.plus(angle.negated())
 	}
 	return math.Copysign(angle.rounded(), y)
 }
 
-// atanOfRatio turns the point back by the angle of the nearest eighth, which leaves a small angle.
+// atanOfRatio turns the point back by the angle of the nearest quarter, which leaves a small angle.
 func atanOfRatio(small, large float64) wide {
-	ratio := small / large
-	if ratio < 0x1p-60 {
-		return wide{ratio, 0}
-	}
-	if large > 0x1p900 {
-		small, large = MulFloat(small, 0x1p-200), MulFloat(large, 0x1p-200)
-	} else if large < 0x1p-800 {
-		small, large = MulFloat(small, 0x1p400), MulFloat(large, 0x1p400)
-	}
-	eighths := math.RoundToEven(MulFloat(ratio, 8))
-	c := MulFloat(eighths, 0.125)
+	quarters := math.RoundToEven(MulFloat(small/large, 4))
+	c := MulFloat(quarters, 0.25)
 	back := exactProduct(-c, large)
 	u := exactSum(small+back.high, back.low).over(wide{large, 0}.plus(exactProduct(c, small)))
 	z := MulFloat(u.high, u.high)
-	u.low = math.FMA(MulFloat(u.high, z), polynomial(z, atanSeries[:]), u.low)
-	return atanOfEighths[int(eighths)].plus(u)
+	u.low = math.FMA(MulFloat(u.high, z), polynomial(z, AtanSeries[:]), u.low)
+	base := AtanOfQuarters[int(quarters)]
+	return wide{base[0], base[1]}.plus(u)
 }

@@ -33,13 +33,19 @@ func (a *assembler) control() {
 	a.jump()
 	a.next()
 
-	a.handler("Halt", "Plain")
+	a.halt("Halt", "BLSIL AX, AX; DECL AX")
+	a.halt("HaltAfter", "BLSMSKL AX, AX")
+}
+
+// halt is given the code that turns the mask in AX into the lanes that stay live.
+func (a *assembler) halt(op, kept string) {
+	a.handler(op, "Plain")
 	a.word("mask", "AX")
 	a.line("TESTL AX, AX; JNZ halt")
 	a.next()
 	a.label("halt")
 	a.line("MOVQ R8, BX; SHRQ $3, BX; TZCNTL AX, CX; ADDQ BX, CX; MOVQ CX, Machine_halted(DI); MOVQ $0, Machine_end(DI)")
-	a.line("BLSIL AX, AX; DECL AX; ANDL AX, R10")
+	a.line("%s; ANDL AX, R10", kept)
 	a.next()
 }
 

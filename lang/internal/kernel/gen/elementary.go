@@ -8,79 +8,165 @@ import (
 )
 
 // elementary writes the handlers that repeat package num's functions, operation for operation.
+// The methods here have the names of their counterparts there.
 func (a *assembler) elementary() {
-	a.inRange("Sin", func() {
-		a.line("VANDPD %s, Y0, Y14", a.bits(signBit))
-		a.turned(0)
-		a.line("VXORPD Y14, Y0, Y0")
+	a.formula("Sin", func(f *formula, x, _ *value) (result, wrong *value) {
+		k, rest, wrong := f.reduce(x)
+		return f.xor(f.turned(k, 0, rest), f.sign(x)), wrong
 	})
-	a.inRange("Cos", func() { a.turned(1) })
-	a.inRange("Exp", a.exp)
-	a.inRange("Log", a.log)
+	a.formula("Cos", func(f *formula, x, _ *value) (result, wrong *value) {
+		k, rest, wrong := f.reduce(x)
+		return f.turned(k, 1, rest), wrong
+	})
+	a.formula("Tan", (*formula).tan)
+	a.formula("Atan2", (*formula).atan2)
+	a.formula("Exp", func(f *formula, x, _ *value) (result, wrong *value) { return f.exp(wide{x, f.k(0)}) })
+	a.formula("Log", (*formula).log)
+	a.formula("Pow", (*formula).pow)
 }
 
-func (a *assembler) polynomial(x, sum string, coefficients []float64) {
+func (f *formula) polynomial(x *value, coefficients []float64) *value {
 	last := len(coefficients) - 1
-	a.line("VMOVUPD %s, %s", a.float(coefficients[last]), sum)
+	sum := f.k(coefficients[last])
 	for _, c := range slices.Backward(coefficients[:last]) {
-		a.line("VFMADD213PD %s, %s, %s", a.float(c), x, sum)
+		sum = f.into(sum, "VFMADD213PD %s, %s, %s", f.k(c), x)
 	}
+	return sum
 }
 
-// exactSum leaves the rounded sum of x and y in high, and what was lost in low, which may be x.
-func (a *assembler) exactSum(x, y, high, low string) {
-	a.line("VADDPD %[2]s, %[1]s, %[3]s; VSUBPD %[3]s, %[1]s, %[4]s; VADDPD %[2]s, %[4]s, %[4]s", x, y, high, low)
+type wide struct{ high, low *value }
+
+func (f *formula) exactSum(a, b *value) wide {
+	sum := f.add(a, b)
+	return wide{sum, f.add(f.sub(a, sum), b)}
 }
 
-// turned gives the sine of the size of Y0, plus some quarter turns.
-func (a *assembler) turned(quarters float64) {
-	a.unlessBelow("Y0", num.QuickAngle)
-	a.line("VANDPD %s, Y0, Y0; VMULPD %s, Y0, Y1; VROUNDPD %s, Y1, Y1", a.bits(absBits), a.float(2/math.Pi), toNearest)
-	a.line("VMULPD %[1]s, Y1, Y2; VMOVAPD Y2, Y3; VFMSUB231PD %[1]s, Y1, Y3", a.float(-num.HalfPi2))
-	a.line("VFMADD231PD %s, Y1, Y0; VFMADD231PD %s, Y1, Y3", a.float(-num.HalfPi1), a.float(-num.HalfPi3))
-	a.exactSum("Y0", "Y2", "Y4", "Y5")
-	a.line("VADDPD Y3, Y5, Y5; VMULPD Y4, Y4, Y6; VMOVUPD %s, Y13", a.float(1))
-
-	// The rest is in Y4 and Y5, and its square in Y6. The sine goes to Y7 and the cosine to Y9.
-	a.line("VMOVAPD Y13, Y7; VFMADD231PD %s, Y6, Y7; VMULPD Y5, Y7, Y7", a.float(-0.5))
-	a.polynomial("Y6", "Y8", num.SinSeries[:])
-	a.line("VMULPD Y4, Y6, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y4, Y7, Y7")
-	a.line("VMULPD %s, Y4, Y2; VMOVAPD Y13, Y10; VFMADD231PD Y2, Y4, Y10", a.float(-0.5))
-	a.line("VSUBPD Y10, Y13, Y9; VFMADD231PD Y2, Y4, Y9; VFNMADD231PD Y4, Y5, Y9")
-	a.polynomial("Y6", "Y8", num.CosSeries[:])
-	a.line("VMULPD Y6, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y10, Y9, Y9")
-
-	a.line("VADDPD %s, Y1, Y1; VPSLLQ $63, Y1, Y2; VBLENDVPD Y2, Y9, Y7, Y0", a.float(shifter+quarters))
-	a.line("VPSRLQ $1, Y1, Y1; VPSLLQ $63, Y1, Y1; VXORPD Y1, Y0, Y0")
+func (f *formula) exactProduct(a, b *value) wide {
+	product := f.mul(a, b)
+	return wide{product, f.into(product, "VFMSUB231PD %s, %s, %s", b, a)}
 }
 
-func (a *assembler) exp() {
-	a.unlessBelow("Y0", num.QuickExp)
-	a.line("VMULPD %s, Y0, Y1; VROUNDPD %s, Y1, Y1", a.float(1/math.Ln2), toNearest)
-	a.line("VFMADD231PD %s, Y1, Y0; VMULPD %s, Y1, Y2; VMOVUPD %s, Y13", a.float(-num.Ln2High), a.float(-num.Ln2Low), a.float(1))
-	a.exactSum("Y0", "Y2", "Y4", "Y5")
-	a.exactSum("Y13", "Y4", "Y6", "Y7")
-	a.polynomial("Y4", "Y8", num.ExpSeries[:])
-	a.line("VFMADD231PD Y5, Y6, Y7; VMULPD Y4, Y4, Y2; VFMADD231PD Y2, Y8, Y7; VADDPD Y6, Y7, Y0")
-	a.line("VADDPD %s, Y1, Y1; VPSLLQ $52, Y1, Y1; VPADDQ Y1, Y0, Y0", a.float(shifter))
+func (f *formula) rounded(w wide) *value { return f.add(w.high, w.low) }
+func (f *formula) negated(w wide) wide   { return wide{f.neg(w.high), f.neg(w.low)} }
+func (f *formula) normal(w wide) wide    { return f.exactSum(w.high, w.low) }
+
+func (f *formula) plus(w, v wide) wide {
+	sum := f.exactSum(w.high, v.high)
+	return wide{sum.high, f.add(sum.low, f.add(w.low, v.low))}
 }
 
-func (a *assembler) log() {
+func (f *formula) times(w, v wide) wide {
+	product := f.exactProduct(w.high, v.high)
+	return wide{product.high, f.fma(w.high, v.low, f.fma(w.low, v.high, product.low))}
+}
+
+func (f *formula) over(w, v wide) wide {
+	q := f.div(w.high, v.high)
+	return wide{q, f.div(f.fnma(q, v.low, f.add(f.fnma(q, v.high, w.high), w.low)), v.high)}
+}
+
+func (f *formula) either(mask *value, w, v wide) wide {
+	return wide{f.choose(mask, w.high, v.high), f.choose(mask, w.low, v.low)}
+}
+
+func (f *formula) reduce(x *value) (k *value, rest wide, wrong *value) {
+	x = f.abs(x)
+	k = f.round(f.mul(x, f.k(2/math.Pi)))
+	second := f.exactProduct(k, f.k(-num.HalfPi2))
+	rest = f.exactSum(f.fma(k, f.k(-num.HalfPi1), x), second.high)
+	rest.low = f.add(rest.low, f.fma(k, f.k(-num.HalfPi3), second.low))
+	return k, rest, f.test(x, isNotLess, f.k(num.QuickAngle))
+}
+
+func (f *formula) turned(k *value, more float64, rest wide) *value {
+	sin, cos := f.rounded(f.sine(rest)), f.rounded(f.cosine(rest))
+	quarters := f.add(k, f.k(shifter+more))
+	return f.xor(f.choose(f.shift(quarters, 63), cos, sin), f.shift(f.shift(quarters, -1), 63))
+}
+
+func (f *formula) sine(r wide) wide {
+	z := f.mul(r.high, r.high)
+	correction := f.mul(r.low, f.fma(z, f.k(-0.5), f.k(1)))
+	return wide{r.high, f.fma(f.mul(r.high, z), f.polynomial(z, num.SinSeries[:]), correction)}
+}
+
+func (f *formula) cosine(r wide) wide {
+	z, half := f.mul(r.high, r.high), f.mul(r.high, f.k(-0.5))
+	head := f.fma(half, r.high, f.k(1))
+	lost := f.fnma(r.high, r.low, f.fma(half, r.high, f.sub(f.k(1), head)))
+	return wide{head, f.fma(f.mul(z, z), f.polynomial(z, num.CosSeries[:]), lost)}
+}
+
+func (f *formula) tan(x, _ *value) (result, wrong *value) {
+	k, rest, wrong := f.reduce(x)
+	sin, cos := f.normal(f.sine(rest)), f.normal(f.cosine(rest))
+	odd := f.shift(f.add(k, f.k(shifter)), 63)
+	return f.xor(f.rounded(f.over(f.either(odd, f.negated(cos), sin), f.either(odd, sin, cos))), f.sign(x)), wrong
+}
+
+func (f *formula) atan2(y, x *value) (result, wrong *value) {
+	across, up := f.abs(x), f.abs(y)
+	small, large := f.op("VMINPD", across, up), f.op("VMAXPD", across, up)
+	large = f.choose(f.test(large, isEqual, f.k(0)), f.k(1), large)
+	wrong = f.or(f.test(f.add(across, up), isNotLess, f.k(num.LargestQuickSide)), f.test(large, isNotAbove, f.k(num.SmallestQuickSide)))
+	steep := f.test(up, isGreater, across)
+	angle := f.atanOfRatio(small, large)
+	angle = f.either(steep, f.plus(wide{f.k(num.HalfPi1), f.k(num.HalfPi2)}, f.negated(angle)), angle)
+	angle = f.either(x, f.plus(wide{f.k(2 * num.HalfPi1), f.k(2 * num.HalfPi2)}, f.negated(angle)), angle)
+	return f.or(f.abs(f.rounded(angle)), f.sign(y)), wrong
+}
+
+func (f *formula) atanOfRatio(small, large *value) wide {
+	quarters := f.round(f.mul(f.div(small, large), f.k(4)))
+	c := f.mul(quarters, f.k(0.25))
+	back := f.exactProduct(f.neg(c), large)
+	u := f.over(f.exactSum(f.add(small, back.high), back.low), f.plus(wide{large, f.k(0)}, f.exactProduct(c, small)))
+	z := f.mul(u.high, u.high)
+	u.low = f.fma(f.mul(u.high, z), f.polynomial(z, num.AtanSeries[:]), u.low)
+	base := wide{f.k(0), f.k(0)}
+	for i, angle := range num.AtanOfQuarters[1:] {
+		base = f.either(f.test(quarters, isEqual, f.k(float64(i+1))), wide{f.k(angle[0]), f.k(angle[1])}, base)
+	}
+	return f.plus(base, u)
+}
+
+func (f *formula) exp(x wide) (result, wrong *value) {
+	k := f.round(f.mul(x.high, f.k(1/math.Ln2)))
+	r := f.exactSum(f.fma(k, f.k(-num.Ln2High), x.high), f.fma(k, f.k(-num.Ln2Low), x.low))
+	head := f.exactSum(f.k(1), r.high)
+	y := f.add(head.high, f.fma(f.mul(r.high, r.high), f.polynomial(r.high, num.ExpSeries[:]), f.fma(r.low, head.high, head.low)))
+	return f.op("VPADDQ", y, f.shift(f.add(k, f.k(shifter)), 52)), f.test(f.abs(x.high), isNotLess, f.k(num.QuickExp))
+}
+
+func (f *formula) log(x, _ *value) (result, wrong *value) {
+	k, s, wrong := f.logParts(x)
+	z := f.mul(s.high, s.high)
+	head := f.exactSum(f.mul(k, f.k(num.Ln2High)), f.add(s.high, s.high))
+	low := f.fma(s.low, f.k(2), f.fma(k, f.k(num.Ln2Low), head.low))
+	return f.add(head.high, f.fma(f.mul(s.high, z), f.polynomial(z, num.LogSeries[:]), low)), wrong
+}
+
+func (f *formula) logParts(x *value) (k *value, s wide, wrong *value) {
 	const bias = 1 << 10 // keeps the exponent from being negative, since AVX2 cannot shift that
-	a.line("VCMPPD $0x19, %s, Y0, Y15; VCMPPD $0, %s, Y0, Y2; VORPD Y2, Y15, Y15", a.float(num.MinNormal), a.float(math.Inf(1)))
-	a.line("VPADDQ %s, Y0, Y1; VPSRLQ $52, Y1, Y1; VPSUBQ %s, Y1, Y1", a.bits(bias<<52-num.HalfSqrt2Bits), a.bits(bias))
-	a.line("VPSLLQ $52, Y1, Y2; VPSUBQ Y2, Y0, Y0")
-	a.toFloat("Y1")
+	wrong = f.or(f.test(x, isNotAbove, f.k(num.MinNormal)), f.test(x, isEqual, f.k(math.Inf(1))))
+	exponent := f.op("VPSUBQ", f.shift(f.op("VPADDQ", x, f.word(bias<<52-num.HalfSqrt2Bits)), -52), f.word(bias))
+	m := f.op("VPSUBQ", x, f.shift(exponent, 52))
+	above, below := f.sub(m, f.k(1)), f.exactSum(f.k(1), m)
+	s.high = f.div(above, below.high)
+	remainder := f.fnma(s.high, below.low, f.fnma(s.high, below.high, above))
+	s.low = f.mul(remainder, f.fma(s.high, f.k(-0.5), f.k(0.5)))
+	return f.sub(f.op("VPADDQ", exponent, f.k(shifter)), f.k(shifter)), s, wrong
+}
 
-	// The exponent is in Y1 and the mantissa in Y0. s goes to Y5 and Y2.
-	a.line("VMOVUPD %s, Y13; VSUBPD Y13, Y0, Y2", a.float(1))
-	a.exactSum("Y13", "Y0", "Y3", "Y4")
-	a.line("VDIVPD Y3, Y2, Y5; VFNMADD231PD Y5, Y3, Y2; VFNMADD231PD Y5, Y4, Y2")
-	a.line("VMOVUPD %s, Y3; VFMADD231PD %s, Y5, Y3; VMULPD Y3, Y2, Y2", a.float(0.5), a.float(-0.5))
-
-	a.line("VMULPD Y5, Y5, Y6; VMULPD %s, Y1, Y3; VADDPD Y5, Y5, Y4", a.float(num.Ln2High))
-	a.exactSum("Y3", "Y4", "Y7", "Y9")
-	a.line("VFMADD231PD %s, Y1, Y9; VFMADD231PD %s, Y2, Y9", a.float(num.Ln2Low), a.float(2))
-	a.polynomial("Y6", "Y8", num.LogSeries[:])
-	a.line("VMULPD Y5, Y6, Y2; VFMADD231PD Y2, Y8, Y9; VADDPD Y7, Y9, Y0")
+func (f *formula) pow(x, y *value) (result, wrong *value) {
+	k, s, wrong := f.logParts(x)
+	square := f.times(s, s)
+	series := f.plus(wide{f.k(2.0 / 3), f.k(num.TwoThirdsLow)}, f.exactProduct(square.high, f.polynomial(square.high, num.LogSeries[1:])))
+	ofMantissa := f.plus(wide{f.add(s.high, s.high), f.add(s.low, s.low)}, f.times(f.times(s, square), series))
+	log := f.normal(f.plus(wide{f.mul(k, f.k(num.Ln2High)), f.mul(k, f.k(num.Ln2Low))}, ofMantissa))
+	result, outside := f.exp(f.times(log, wide{y, f.k(0)}))
+	for _, special := range []float64{0.5, 1, 2} {
+		wrong = f.or(wrong, f.test(y, isEqual, f.k(special)))
+	}
+	return result, f.or(wrong, outside)
 }

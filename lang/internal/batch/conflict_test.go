@@ -1,0 +1,88 @@
+package batch_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ecslisp/ecslisp/lang"
+	"github.com/ecslisp/ecslisp/lang/tool"
+)
+
+// Each of these would go wrong if a value were read too early or written too late. The generated
+// bodies do not reach them, because they depend on the code around the loop.
+var hazards = map[string]string{
+	"an inout parameter is a column": `
+		(defn spread [w : World ^inout by : float] (each w [^mut a : A] (inc! a.x (* 0.01 by))))
+		(defsystem work (spread w (.x (get w fifth A))))`,
+	"an inout parameter is summed into, and is a column": `
+		(defn gather [w : World ^inout sum : float] (each w [a : A] (inc! sum a.x)))
+		(defsystem work (gather w (.x (get w fifth A))))`,
+	"an inout parameter is summed into, and is a global": `
+		(defn gather [w : World ^inout sum : int] (each w [a : A] (inc! sum (+ a.n gi))))
+		(defsystem work (gather w gi))`,
+	"an inout parameter is summed into, and is an element": `
+		(defn gather [w : World ^inout sum : int] (each w [a : A] (inc! sum (+ a.n (get log 0)))))
+		(defsystem work (gather w (get log 0)))`,
+	"two inout parameters are one place": `
+		(defn gather [w : World ^inout p : float ^inout q : float] (each w [a : A] (inc! p a.x) (inc! q a.y)))
+		(defsystem work (gather w gf gf))`,
+	"an inout parameter is set by a lane that bails": `
+		(defn mark [w : World ^inout r : R] (each w [^mut a : A] (inc! a.n (.i (resource w R))) (when (> a.x 8.5) (set! r (R 1 a.n [])))))
+		(defsystem work (mark w (resource w R)))`,
+	"a closure changes a resource from a lane that bails": `
+		(defn visit [w : World ^borrow f : (Fn [] nil)] (each w [^mut a : A] (inc! a.n (.i (resource w R))) (when (> a.x 8.5) (f))))
+		(defsystem work (let [^inout r (resource w R)] (visit w (fn [] : nil (inc! r.i)))))`,
+	"the outer loop's place is a column of the inner": `
+		(defsystem work (each w [^mut mine : A :with [Chosen]] (each w [^mut a : A] (inc! a.x (* 0.001 mine.x)))))`,
+	"the outer loop's place is summed into": `
+		(defsystem work (each w [^mut b : B :with [Chosen]] (each w [a : A] (inc! b.u (* a.x a.y)))))`,
+	"a component that is summed into is also visited": `
+		(defsystem work (each w [a : A] (inc! (.y (get w fifth A)) (* 0.01 a.y))))`,
+	"a total is read by way of an old copy": `
+		(defsystem work (each w [a : A] (let [old gi] (inc! gi) (set! gi (+ old a.n)))))`,
+	"a Vec is pushed onto twice, and measured": `
+		(defsystem work (each w [^mut a : A] (when (> a.x 7) (push! log a.n)) (when (> a.y 7) (push! log (len log)))))`,
+	"columns change places": `
+		(defsystem work (each w [^mut a : A ^mut b : B] (swap! a.x b.u) (when a.flag (swap! a.y a.x))))`,
+	"a copy is of the value before a put!": `
+		(defsystem work (each w [e : Entity b : B] (put! w e (with b [k (+ b.k 1)])) (when (> b.u 8) (println b.k))))`,
+	"the world is another one": `
+		(def other (world-new))
+		(dotimes [i 600] (spawn! other (Fixed i)))
+		(defsystem work (each w [e : Entity ^mut a : A] (set! a.x (.v (get other e Fixed (Fixed -1))))))`,
+	"a fetch would fault, but no lane reaches it": `
+		(defsystem work (each w [^mut a : A] (inc! a.n) (when (> a.x 99) (inc! a.n (get log 7))) (when (> gi 9) (inc! a.n (/ 1 (- gi 7))))))`,
+	"a fetch faults in mid-page": `
+		(defsystem work (each w [^mut a : A] (inc! a.n) (when (> a.x 8.9) (inc! a.n (get log 7)))))`,
+	"a slot is reused ahead of the loop": `
+		(defsystem work (each w [e : Entity ^mut a : A b : B]
+		  (inc! a.n)
+		  (when (> a.x 8)
+		    (despawn! w (if a.flag e (entity-new (slot-new (+ 3 (slot->int (entity-index e)))) (generation-new 0))))
+		    (spawn! w (A) (B)))))`,
+	"an inner loop outlasts its fuel": `
+		(defsystem work (each w [^mut a : A] (dotimes [i (if (> a.x 8.8) 30000 3)] (inc! a.n i))))`,
+	"the guard refuses a write that the checker could not see": `
+		(def jobs [(fn [w : int] : nil (each w [e : Entity a : A] (when (> a.x 0) (inc! (.k (get w e B))))))])
+		(defsystem work [A B] [] ((get jobs 0) w))`,
+	"a loop returns from its function": `
+		(defn first-past [w : World] : int (each w [^mut a : A] (inc! a.n) (when (> a.x 8.9) (return a.n))) -1)
+		(defsystem work (println (first-past w)))`,
+	"changes are watched": `
+		(defsystem work (each w [e : Entity ^mut a : A b : B :changed [A] :without [Chosen]]
+		  (when a.flag (inc! a.n))
+		  (when (> a.x 8) (put! w b.other (Chosen)))))`,
+}
+
+func TestHazardsMeanTheSameOnEveryEvaluator(t *testing.T) {
+	for name, program := range hazards {
+		t.Run(name, func(t *testing.T) {
+			source := prelude + "(populate 600 0.05 100000)(def fifth (entity-new (slot-new 5) (generation-new 0)))" + program + "(defstage update [work])"
+			want := transcript(t, source, lang.Limits{}, tool.Settings{Scalar: true})
+			for name, settings := range evaluators {
+				require.Equal(t, want, transcript(t, source, lang.Limits{}, settings), name)
+			}
+		})
+	}
+}
