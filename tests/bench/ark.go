@@ -45,8 +45,8 @@ func (l loop) ark() Side {
 func arkWorkload(name string, w *ark.World, entities int) (tick func(), checksum func() float64) {
 	positions := func() float64 { return arkSumOfPositions(w) }
 	switch name {
-	case "combat":
-		return arkCombat(w, entities)
+	case "combat", "drill":
+		return arkCombat(w, entities, name == "drill")
 	case "churn":
 		return arkChurn(w, entities), positions
 	}
@@ -231,10 +231,15 @@ type arkFighter struct {
 	hp, timer int64
 }
 
-func arkCombat(w *ark.World, entities int) (tick func(), checksum func() float64) {
+func arkCombat(w *ark.World, entities int, alike bool) (tick func(), checksum func() float64) {
 	fighters := ark.NewMap1[arkFighter](w)
-	for i := range int64(entities) {
-		fighters.NewEntity(&arkFighter{arkIdle, 30 + i*37%71, i * 91 % 47})
+	stream := core.NewRegistry().Outside.Rand
+	for range entities {
+		f := arkFighter{arkIdle, 50, 10}
+		if !alike {
+			f.hp, f.timer = 30+stream.Intn(71), stream.Intn(47)
+		}
+		fighters.NewEntity(&f)
 	}
 	filter := ark.NewFilter1[arkFighter](w).Register()
 	tick = func() {

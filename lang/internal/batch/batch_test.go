@@ -21,6 +21,17 @@ var (
 	firstBody = flag.Uint64("first-body", 0, "the seed of the first generated body")
 )
 
+// seeds returns those of one in so many of the generated bodies.
+func seeds(oneIn uint64) (all []uint64) {
+	if testing.Short() {
+		oneIn *= 5
+	}
+	for i := range *bodies / oneIn {
+		all = append(all, *firstBody+i)
+	}
+	return all
+}
+
 const casesFolder = "../../../tests/cases/batch"
 
 var evaluators = map[string]tool.Settings{"fastest": {}, "portable": {Portable: true}, "split": {ForceParallel: true}}
@@ -60,7 +71,7 @@ func planOf(t *testing.T, source string) string {
 }
 
 func TestGeneratedBodiesMeanTheSameOnEveryEvaluator(t *testing.T) {
-	for seed := *firstBody; seed < *firstBody+*bodies; seed++ {
+	for _, seed := range seeds(1) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			source := generate(seed)
@@ -83,7 +94,7 @@ func TestMostGeneratedBodiesAreBatched(t *testing.T) {
 }
 
 func TestTheStepLimitStopsEveryEvaluatorAtTheSameEntity(t *testing.T) {
-	for seed := *firstBody; seed < *firstBody+*bodies/4; seed++ {
+	for _, seed := range seeds(4) {
 		// A tick runs the loop until the limit, which is far more than loading takes.
 		source := strings.Replace(generate(seed), "(defstage update [work])", "(defsystem again (while true (work-impl w)))\n(defstage update [again])", 1)
 		limits := lang.Limits{Steps: 20000 + int64(seed%100)}
