@@ -19,7 +19,7 @@ type Engine engine.Engine
 // New returns an engine with an empty world and no program.
 func New(options Options) *Engine { return (*Engine)(engine.New(options.config())) }
 
-func (e *Engine) inner() *engine.Engine { return (*engine.Engine)(e) }
+func (e *Engine) inner() *engine.Engine { return (*engine.Engine)(e).Usable(report) }
 
 // Load checks source, and only if it has no error runs its top-level forms. It does not call main.
 // The name is the file's in diagnostics. If a form fails as it runs, what came before it stays done.
@@ -58,7 +58,7 @@ func (e *Engine) Tick(ctx context.Context) error { return e.inner().Tick(ctx) }
 
 // Advance adds elapsed to the time that is owed, runs a Tick for each whole dt of it, and returns
 // how many finished. So that a slow host can recover, no more than a quarter of a second is ever
-// owed, or four ticks if that is longer. It runs none once the world is [Engine.Stopped].
+// owed, or eight ticks if that is longer. It runs none once the world is [Engine.Stopped].
 func (e *Engine) Advance(ctx context.Context, elapsed time.Duration) (ticks int, err error) {
 	return e.inner().Advance(ctx, elapsed)
 }
@@ -89,14 +89,14 @@ func (e *Engine) World() *ecs.World { return e.inner().World() }
 
 // Get returns an entity's component by its name in the script, as [Engine.Call] would return it,
 // and whether the entity is alive and has one. A name that is no component's is an error.
-func (e *Engine) Get(entity ecs.Entity, component string) (value any, ok bool, err error) {
-	return e.inner().Get(entity, component)
+func (e *Engine) Get(ctx context.Context, entity ecs.Entity, component string) (value any, ok bool, err error) {
+	return e.inner().Get(ctx, entity, component)
 }
 
 // Set adds or replaces an entity's component by its name in the script. The value may be a Go
 // struct with the same fields, or a map[string]any, whose missing fields take their defaults.
-func (e *Engine) Set(entity ecs.Entity, component string, value any) error {
-	return e.inner().Set(entity, component, value)
+func (e *Engine) Set(ctx context.Context, entity ecs.Entity, component string, value any) error {
+	return e.inner().Set(ctx, entity, component, value)
 }
 
 // Close ends the engine's goroutines. Any later call but Close is an error.

@@ -52,7 +52,16 @@ func (e *Error) Error() string { return strings.TrimSuffix(e.Render(false), "\n"
 
 // Render returns the diagnostics as the command shows them: each with its source line, its hints
 // and the call stack. Nothing in a script can make that text drive a terminal.
-func (e *Error) Render(color bool) string { return e.list.Render(color) }
+func (e *Error) Render(color bool) string {
+	if e.list != nil {
+		return e.list.Render(color)
+	}
+	var list diag.List // a host made this Error, so there is no source to show
+	for _, d := range e.Diagnostics {
+		list = append(list, &diag.Diagnostic{Code: d.Code, Message: d.Message, Warning: d.Warning, Hints: d.Hints})
+	}
+	return list.Render(color)
+}
 
 // Unwrap returns the error of the context, host function, reader or writer that caused e,
 // or an [*ExitError], or nil.

@@ -27,7 +27,8 @@ type Options struct {
 	// Workers is the most goroutines that a tick uses. Zero means one for each CPU.
 	// The results do not depend on it.
 	Workers int
-	// DT is the length of a tick in seconds. Zero means 1/60.
+	// DT is the length of a tick in seconds. Zero means 1/60. With one that is negative or not
+	// finite, every call on the engine is an error.
 	DT     float64
 	Limits Limits
 }
@@ -38,7 +39,7 @@ type Limits struct {
 	// SourceBytes bounds the size of one file. The default is 4 MiB.
 	SourceBytes int
 	// Nesting bounds the depth of source, of macro expansions, and of a value that is compared,
-	// printed, hashed or saved. The default is 1,000.
+	// printed, hashed or saved, and of calls back in from host functions. The default is 1,000.
 	Nesting int
 	// MacroSteps bounds the work that a program's macros do, and ExpandedForms what they make.
 	MacroSteps, ExpandedForms int

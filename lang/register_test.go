@@ -267,20 +267,20 @@ func TestGoSystems(t *testing.T) {
 func TestComponentsByName(t *testing.T) {
 	r := loaded(t, `(defcomponent Mana [now : int most : int = 10]) (defresource R [])`)
 	e := must(r.World().Spawn())
-	_, ok, err := r.Get(e, "Mana")
+	_, ok, err := r.Get(t.Context(), e, "Mana")
 	require.NoError(t, err)
 	assert.False(t, ok)
 
-	require.NoError(t, r.Set(e, "Mana", map[string]any{"now": 3}))
-	got, ok, err := r.Get(e, "Mana")
+	require.NoError(t, r.Set(t.Context(), e, "Mana", map[string]any{"now": 3}))
+	got, ok, err := r.Get(t.Context(), e, "Mana")
 	require.NoError(t, err)
 	assert.True(t, ok)
 	assert.Equal(t, map[string]any{"now": int64(3), "most": int64(10)}, got)
 
-	requireCode(t, r.Set(e, "Mana", map[string]any{"nwo": 3}), "E0001", "nwo")
-	requireCode(t, r.Set(e, "Manna", nil), "E0003", "Mana")
-	requireCode(t, r.Set(e, "R", nil), "E0003")
-	require.ErrorIs(t, r.Set(0, "Mana", map[string]any{}), ecs.ErrDead)
+	requireCode(t, r.Set(t.Context(), e, "Mana", map[string]any{"nwo": 3}), "E0001", "nwo")
+	requireCode(t, r.Set(t.Context(), e, "Manna", nil), "E0003", "Mana")
+	requireCode(t, r.Set(t.Context(), e, "R", nil), "E0003")
+	require.ErrorIs(t, r.Set(t.Context(), 0, "Mana", map[string]any{}), ecs.ErrDead)
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,6 +16,9 @@ const (
 	// Helpers leave after a spell this long without work, so a Pool that is dropped leaves nothing behind.
 	idleTime = time.Second
 )
+
+// ErrGoroutineEnded is what a caller panics with when work that it handed to another goroutine called runtime.Goexit.
+var ErrGoroutineEnded = errors.New("a Go function ended its goroutine")
 
 // Job is work in numbered items that can be done in any order, and at once.
 type Job interface {
@@ -242,8 +246,13 @@ func (p *Pool) work(t *task, worker int) {
 }
 
 func (p *Pool) do(t *task, worker int, item int64) {
+	finished := false
 	defer func() {
-		if fault := recover(); fault != nil {
+		fault := recover()
+		if fault == nil && !finished {
+			fault = ErrGoroutineEnded
+		}
+		if fault != nil {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			if t.fault == nil || item < t.faultItem {
@@ -252,4 +261,5 @@ func (p *Pool) do(t *task, worker int, item int64) {
 		}
 	}()
 	t.job.Do(worker, int(item))
+	finished = true
 }

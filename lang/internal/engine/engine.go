@@ -11,8 +11,10 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,8 +63,9 @@ type Engine struct {
 	bridge   data.Bridge
 	host     host
 
-	busy   atomic.Bool
-	closed bool
+	busy atomic.Bool
+	// unusable, unless it is empty, says why every call is refused.
+	unusable string
 
 	session session
 	program *program // nil until something is loaded
@@ -79,17 +82,29 @@ type Engine struct {
 
 // New returns an engine with an empty world and no program.
 func New(config Config) *Engine {
+	config.Machine.Stdout, config.Machine.Stderr = guardWriter(config.Machine.Stdout), guardWriter(config.Machine.Stderr)
 	m := rt.NewMachine(config.Machine)
 	e := &Engine{config: config, machine: m, roster: sched.Of(m), worldly: map[string]bool{}}
 	e.view = core.NewView(m.World.Core, core.NewScope(m.Registry))
 	e.bridge.Entity = func(word uint64) any { return ecs.Entity(word) }
-	if config.DT != 0 {
+	if config.DT > 0 && !math.IsInf(config.DT, 0) {
 		m.World.Core.DT = config.DT
+	} else if config.DT != 0 {
+		e.unusable = fmt.Sprintf("Options.DT must be a positive number of seconds, but it is %g", config.DT)
 	}
 	m.Roots = func(census *data.Census) {
 		if e.last != nil {
 			census.Add(e.last.value.Refs...)
 		}
+	}
+	return e
+}
+
+// Usable returns e, unless it is nil or zero. Then it returns an engine that refuses every call, by way of report.
+func (e *Engine) Usable(report func(*Failure) error) *Engine {
+	if e == nil || e.machine == nil {
+		e = New(Config{Report: report})
+		e.unusable = "the engine is nil or zero; make one with lang.New"
 	}
 	return e
 }
@@ -117,10 +132,8 @@ func (e *Engine) Close() error {
 		return e.report(errBusy())
 	}
 	defer e.busy.Store(false)
-	if !e.closed {
-		e.closed = true
-		e.machine.Close()
-	}
+	e.unusable = "the engine is closed"
+	e.machine.Close()
 	return nil
 }
 

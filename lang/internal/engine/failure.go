@@ -3,8 +3,10 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/expand"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -70,12 +72,21 @@ func (e *Engine) report(f *Failure) error {
 		return nil
 	}
 	for _, d := range f.Diagnostics {
+		if isMadeUp(d.Span) {
+			d.Span = diag.Span{}
+		}
+		d.Stack = slices.DeleteFunc(d.Stack, func(call diag.Call) bool { return isMadeUp(call.Span) })
 		if d.Code == diag.Cancelled && errors.Is(f.Cause, context.DeadlineExceeded) {
 			d.Code = diag.LimitPassed
 			d.Hint("the time limit is the deadline of the host's context; the ecslisp command sets it with --timeout")
 		}
 	}
 	return e.config.Report(f)
+}
+
+// isMadeUp reports whether a span is in text that the engine wrote, which nobody could look at.
+func isMadeUp(span diag.Span) bool {
+	return span.Source != nil && (span.Source.Name == expand.PreludeModule || span.Source.Name == callerSource)
 }
 
 func (e *Engine) warn(warnings diag.List) {

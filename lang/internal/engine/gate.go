@@ -2,9 +2,11 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"unsafe"
 
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -40,8 +42,8 @@ func (e *Engine) enter(ctx context.Context, do work) error {
 	switch {
 	case e.busy.CompareAndSwap(false, true):
 		defer e.busy.Store(false)
-		if e.closed {
-			return e.report(misuse("the engine is closed"))
+		if e.unusable != "" {
+			return e.report(misuse("%s", e.unusable))
 		}
 		fault = e.machine.Run(ctx, run)
 	default:
@@ -53,12 +55,23 @@ func (e *Engine) enter(ctx context.Context, do work) error {
 		if from = back.from; from == fromHost {
 			return e.report(errBusy())
 		}
-		fault = back.thread.Reenter(ctx, run)
+		if back.depth >= e.machine.Limits.Nesting {
+			run = refuseNesting
+		}
+		if fault = back.thread.Reenter(ctx, run); fault != nil {
+			back.fault, back.reported = fault, e.report(faulted(fault))
+			return back.reported
+		}
 	}
 	if fault != nil {
 		failure = faulted(fault)
 	}
 	return e.report(failure)
+}
+
+func refuseNesting(t *rt.Thread) {
+	panic(&rt.Fault{Diagnostic: diag.Limit(diag.Span{}, "Nesting",
+		"host functions have called back in more than %d deep, which is the nesting limit", t.Machine.Limits.Nesting)})
 }
 
 // between is enter for what can only be done while no script is running.
@@ -76,6 +89,10 @@ func errRunning(what string) *Failure {
 		hint("do it once the current call has returned")
 }
 
+func errImpure(what string) *Failure {
+	return misuse("a pure host function cannot %s", what).hint("register it without lang.Pure")
+}
+
 // callbackKey finds the callback of one engine, which may be hosting another.
 type callbackKey struct{ engine *Engine }
 
@@ -85,9 +102,27 @@ type callback struct {
 	context.Context
 	key    callbackKey
 	thread *rt.Thread
+	depth  int // how many calls back in are under way around it
 
 	turn sync.Mutex
 	from caller // fromHost while no host function is running
+	// fault ended the last call back in that failed, and reported is what the host function got of it.
+	fault    *rt.Fault
+	reported error
+}
+
+// passedOn returns the limit that ended a call back in, if the host function's err is or wraps that.
+// c may be nil.
+func (c *callback) passedOn(err error) *rt.Fault {
+	if c == nil {
+		return nil
+	}
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	if c.fault != nil && c.fault.Code == diag.LimitPassed && errors.Is(err, c.reported) {
+		return c.fault.Because(err)
+	}
+	return nil
 }
 
 // Value returns the callback itself for its key.
@@ -108,6 +143,9 @@ func (e *Engine) openCallback(t *rt.Thread, from caller) *callback {
 			e.callbacks = map[*rt.Thread]*callback{}
 		}
 		c = &callback{Context: t.Context(), key: callbackKey{e}, thread: t}
+		if outer, _ := c.Context.Value(c.key).(*callback); outer != nil {
+			c.depth = outer.openDepth()
+		}
 		e.callbacks[t] = c
 	}
 	e.lock.Unlock()
@@ -115,11 +153,21 @@ func (e *Engine) openCallback(t *rt.Thread, from caller) *callback {
 	return c
 }
 
+// openDepth returns the depth of a callback whose context derives from c. A context that a host
+// kept, and passed to a later call, adds none.
+func (c *callback) openDepth() int {
+	if c.turn.TryLock() {
+		c.turn.Unlock()
+		return 0
+	}
+	return c.depth + 1
+}
+
 // admit waits for any call that is under way, and says whose calls are let in from now on.
 func (c *callback) admit(from caller) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	c.from = from
+	c.from, c.fault, c.reported = from, nil, nil
 }
 
 // sameContext compares identity, since == panics on a context that is not comparable.

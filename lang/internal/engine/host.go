@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/expand"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
@@ -47,6 +48,9 @@ func (e *Engine) register(kind, name string, add func(*host) error, then func())
 		if !isName(name) || strings.ContainsAny(name, "/%") {
 			return misuse("%q cannot name a %s: a script could not write it as one symbol", name, kind)
 		}
+		if isReserved(name) {
+			return misuse("%s cannot name a %s: the language needs that name", name, kind)
+		}
 		if e.host.names == nil {
 			e.host = host{names: map[string]string{}, structs: map[string]*hostStruct{}, funcs: map[string]*hostFunc{}}
 		}
@@ -84,6 +88,15 @@ func (e *Engine) rebind(t *rt.Thread, name string) *Failure {
 func isName(text string) bool {
 	forms, errs := syntax.ReadLibrary(expand.PreludeModule, text)
 	return !errs.HasErrors() && len(forms) == 1 && forms[0].Is(text) && !strings.HasPrefix(text, "^") && !strings.HasSuffix(text, ":")
+}
+
+// isReserved reports whether the prelude's own definitions, or every world, need a name's usual meaning.
+func isReserved(name string) bool {
+	switch name {
+	case "&", "defcomponent", "defevent", "defextern", "defresource", "defstruct", "defsystem", "entity-count", "Entity", "Parent", "World":
+		return true
+	}
+	return false
 }
 
 // define adds definitions to the prelude, and returns the first.
@@ -143,7 +156,7 @@ func (h *host) declare(t *data.Type) error {
 		}
 		return nil
 	}
-	if !isName(t.Name) || h.names[t.Name] != "" {
+	if !isName(t.Name) || isReserved(t.Name) || h.names[t.Name] != "" {
 		return fmt.Errorf("the struct %s cannot be known to scripts by that name", t.Name)
 	}
 	s := &hostStruct{layout: t}
@@ -206,8 +219,8 @@ func (e *Engine) fromHostLayout(t *rt.Thread) func(from, to *data.Type) data.Con
 }
 
 // bind marks the externs that the host supplies, and fails where the script and the host disagree.
-func (h *host) bind(p *ir.Program, bridge *data.Bridge) *Failure {
-	var errs diag.List
+func (h *host) bind(source *ast.Program, p *ir.Program, bridge *data.Bridge) *Failure {
+	errs := h.hidden(source)
 	for name, fn := range p.Named {
 		if supplied := h.funcs[name[strings.LastIndex(name, "/")+1:]]; supplied != nil && fn.Extern {
 			if err := supplied.agrees(fn, bridge); err != nil {
@@ -228,6 +241,24 @@ func (h *host) bind(p *ir.Program, bridge *data.Bridge) *Failure {
 		}
 	}
 	return rejected(background, errs.Sorted())
+}
+
+// hidden reports each value or function that takes the name of a registered type, whose data would be dropped.
+func (h *host) hidden(source *ast.Program) (errs diag.List) {
+	for _, top := range source.Tops {
+		if g := top.Global; g != nil && !g.Module.Library && h.structs[g.Name] != nil && h.structs[g.Name].goType != nil && !isType(g) {
+			errs.Errorf(g.Span, diag.HostMisuse, "%s is the name of the host's %s", g.Name, h.structs[g.Name].role).Hint("give this another name")
+		}
+	}
+	return errs
+}
+
+func isType(g *ast.Global) bool {
+	switch g.Decl.(type) {
+	case *ast.Struct, *ast.Enum, *ast.Opaque, *ast.World:
+		return true
+	}
+	return false
 }
 
 func (s *hostStruct) agrees(def *ir.TypeDef, key *ir.Key, bridge *data.Bridge, errs *diag.List) {

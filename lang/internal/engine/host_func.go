@@ -215,18 +215,22 @@ func (e *Engine) reflectedCall(f *hostFunc, c *rt.Call) rt.Word {
 
 // invoke calls f, with the context in place of its first argument if it takes one.
 func (e *Engine) invoke(t *rt.Thread, f *hostFunc, in []reflect.Value) []reflect.Value {
+	var back *callback
 	if f.takesContext {
 		from := fromFunction
 		if f.pure {
 			from = fromPure
 		}
-		back := e.openCallback(t, from)
+		back = e.openCallback(t, from)
 		defer back.admit(fromHost)
 		in[0] = reflect.ValueOf(back)
 	}
 	results := f.fn.Call(in)
 	if f.givesError {
 		if err, _ := results[len(results)-1].Interface().(error); err != nil {
+			if fault := back.passedOn(err); fault != nil {
+				panic(fault)
+			}
 			panic(f.failed(t, err))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ecslisp/ecslisp/ecs"
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
+	"github.com/ecslisp/ecslisp/lang/internal/expand"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -68,7 +69,8 @@ func (s *hostSystem) body(c *rt.Call) rt.Word {
 		err := s.Run((*ecs.World)(s.view))
 		switch misused := s.view.TakeFault(); {
 		case errors.Is(misused, ecs.ErrAccess):
-			panic(t.Fault(diag.Undeclared, "%s: %v", s.function.title(), misused).Because(misused))
+			message := strings.ReplaceAll(misused.Error(), expand.PreludeModule+"/", "")
+			panic(t.Fault(diag.Undeclared, "%s: %s", s.function.title(), message).Because(misused))
 		case err != nil:
 			panic(s.function.failed(t, err))
 		case misused != nil:

@@ -76,7 +76,7 @@ func (e *Engine) Show(ctx context.Context, name, text string) (shown string, err
 
 func (e *Engine) evaluate(t *rt.Thread, from caller, name, text string) (*heldValue, *Failure) {
 	if from == fromPure {
-		return nil, misuse("a pure host function cannot call Eval").hint("register it without lang.Pure")
+		return nil, errImpure("call Eval")
 	}
 	d, next, failure := e.compileEntry(t.Context(), name, text)
 	if failure != nil {

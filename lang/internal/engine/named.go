@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/ecslisp/ecslisp/ecs"
@@ -24,6 +25,13 @@ func (e *Engine) componentStore(name string) (*core.Store, *Failure) {
 	return nil, failure
 }
 
+func (e *Engine) reachedStore(from caller, component string) (*core.Store, *Failure) {
+	if from == fromPure {
+		return nil, errImpure("use a component")
+	}
+	return e.componentStore(component)
+}
+
 func keyNames(keys []*core.Key) []string {
 	names := make([]string, len(keys))
 	for i, key := range keys {
@@ -33,12 +41,13 @@ func keyNames(keys []*core.Key) []string {
 }
 
 // Get returns an entity's component as a Go value, and whether it has one.
-func (e *Engine) Get(entity ecs.Entity, component string) (result any, found bool, err error) {
-	err = e.enter(background, func(t *rt.Thread, _ caller) *Failure {
-		store, failure := e.componentStore(component)
+func (e *Engine) Get(ctx context.Context, entity ecs.Entity, component string) (result any, found bool, err error) {
+	err = e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		store, failure := e.reachedStore(from, component)
 		if failure != nil {
 			return failure
 		}
+		t.NeedRead(store.Key.ID)
 		value := data.NewValue(store.Type)
 		if found = e.machine.World.Core.Alive(core.Entity(entity)) && store.Get(entity.Slot(), value); found {
 			result, failure = e.export(t, store.Type, value)
@@ -49,12 +58,13 @@ func (e *Engine) Get(entity ecs.Entity, component string) (result any, found boo
 }
 
 // Set adds a component to an entity, or replaces it.
-func (e *Engine) Set(entity ecs.Entity, component string, goValue any) error {
-	return e.enter(background, func(t *rt.Thread, _ caller) *Failure {
-		store, failure := e.componentStore(component)
+func (e *Engine) Set(ctx context.Context, entity ecs.Entity, component string, goValue any) error {
+	return e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		store, failure := e.reachedStore(from, component)
 		if failure != nil {
 			return failure
 		}
+		t.NeedWrite(store.Key.ID)
 		if !e.machine.World.Core.Alive(core.Entity(entity)) {
 			return misuse("cannot set %s on %v: %v", component, entity, ecs.ErrDead).because(ecs.ErrDead)
 		}

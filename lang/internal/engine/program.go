@@ -29,7 +29,7 @@ type program struct {
 
 	code      *eval.Program
 	cells     []*rt.Cell
-	callables map[string]*callable
+	callables map[string][]*callable // by name
 }
 
 // compile expands and checks a draft. It changes nothing but the list of files read.
@@ -44,7 +44,7 @@ func (e *Engine) compile(ctx context.Context, d *draft) (*program, *Failure) {
 	if failure := rejected(ctx, warnings); failure != nil {
 		return nil, e.nameBroken(failure, expanded.Program)
 	}
-	if failure := e.host.bind(checked, &e.bridge); failure != nil {
+	if failure := e.host.bind(expanded.Program, checked, &e.bridge); failure != nil {
 		return nil, failure
 	}
 	flowed, more := flow.Program(checked)

@@ -51,13 +51,9 @@ func (diff *difference) compareDefinitions() {
 		if after != nil && after.Text == before.Text {
 			continue
 		}
-		switch before.Decl.(type) {
-		case *ast.Struct, *ast.Enum, *ast.Opaque, *ast.World:
-			diff.reshaped = true
-		case *ast.Func:
-			if after != nil || !before.Module.Library {
-				diff.functions[name], diff.functions[before.Name] = true, true
-			}
+		diff.reshaped = diff.reshaped || isType(before)
+		if _, isFunc := before.Decl.(*ast.Func); isFunc && (after != nil || !before.Module.Library) {
+			diff.functions[name], diff.functions[before.Name] = true, true
 		}
 	}
 	roles := map[string]ir.Role{}

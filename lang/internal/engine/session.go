@@ -73,7 +73,7 @@ func (e *Engine) newDraft(mode mode) *draft {
 	}
 	d.cache = d.cache.Clone()
 	if d.lastFile == "" {
-		d.root.fs = e.config.FS
+		d.root.fs = guardFS(e.config.FS)
 	}
 	return d
 }
@@ -107,7 +107,7 @@ func (e *Engine) fileDraft(ctx context.Context, mode mode, name, text string) (*
 	}
 	d.entries = slices.DeleteFunc(d.entries, isOld)
 	d.add(name, forms...)
-	d.lastFile, d.root = name, rootOf(e.config.FS, name)
+	d.lastFile, d.root = name, rootOf(guardFS(e.config.FS), name)
 	return d, nil
 }
 

@@ -17,14 +17,17 @@ const worldlyFlag = 1
 
 // Save writes a snapshot of the world and the globals of plain data.
 func (e *Engine) Save(ctx context.Context, to io.Writer) error {
-	return e.enter(ctx, func(t *rt.Thread, _ caller) *Failure {
+	return e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		if from == fromPure {
+			return errImpure("call Save")
+		}
 		if to == nil {
 			return misuse("Save needs a writer, but it is nil")
 		}
 		t.NeedOutside("save the world")
 		file, err := e.machine.World.Core.Save(e.savedGlobals(), t)
 		if err == nil {
-			_, err = to.Write(file)
+			_, err = guardWriter(to).Write(file)
 		}
 		if err != nil {
 			return failf(diag.BadSnapshot, "cannot save: %v", err).because(err)
@@ -94,7 +97,7 @@ func readAll(t *rt.Thread, from io.Reader) ([]byte, error) {
 			t.Charge(int64(len(file)) + 1)
 			file = append(make([]byte, 0, 2*len(file)), file...)
 		}
-		n, err := from.Read(file[len(file):cap(file)])
+		n, err := guardedRead(from, file[len(file):cap(file)])
 		if file = file[:len(file)+n]; err == io.EOF {
 			return file, nil
 		} else if err != nil {

@@ -16,12 +16,20 @@ const updateName = "update"
 // Advance catches up by at most this much time, or this many ticks if that is more.
 const (
 	mostCatchUp      = 250 * time.Millisecond
-	mostCatchUpTicks = 4
+	mostCatchUpTicks = 8
 )
+
+// longestStep is years of nanoseconds, and keeps the sums of Advance from overflowing.
+const longestStep = 1 << 58
 
 // Tick runs update on the world once.
 func (e *Engine) Tick(ctx context.Context) error {
-	return e.enter(ctx, func(t *rt.Thread, _ caller) *Failure { return e.tick(t) })
+	return e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		if from == fromPure {
+			return errImpure("call Tick")
+		}
+		return e.tick(t)
+	})
 }
 
 func (e *Engine) tick(t *rt.Thread) *Failure {
@@ -36,15 +44,16 @@ func (e *Engine) tick(t *rt.Thread) *Failure {
 func (e *Engine) Advance(ctx context.Context, elapsed time.Duration) (ticks int, err error) {
 	err = e.between(ctx, "advance the world", func(t *rt.Thread) *Failure {
 		w := e.machine.World.Core
-		step := time.Duration(w.DT * float64(time.Second))
-		if step <= 0 || elapsed < 0 {
-			return misuse("Advance needs a positive dt and an elapsed time that is not negative, but they are %g s and %v", w.DT, elapsed)
+		if elapsed < 0 {
+			return misuse("Advance needs an elapsed time that is not negative, but it is %v", elapsed)
 		}
+		step := time.Duration(min(max(w.DT*float64(time.Second), 1), longestStep))
 		if _, failure := e.stage(updateName); failure != nil {
 			return failure
 		}
 		most := max(mostCatchUp, mostCatchUpTicks*step)
 		for e.due = min(e.due+min(elapsed, most), most); e.due >= step && !w.Stopped.Load(); ticks++ {
+			t.Poll()
 			e.due -= step
 			if failure := e.tick(t); failure != nil {
 				return failure
@@ -57,7 +66,10 @@ func (e *Engine) Advance(ctx context.Context, elapsed time.Duration) (ticks int,
 
 // RunStage runs a stage on the world, without counting a tick.
 func (e *Engine) RunStage(ctx context.Context, name string) error {
-	return e.enter(ctx, func(t *rt.Thread, _ caller) *Failure {
+	return e.enter(ctx, func(t *rt.Thread, from caller) *Failure {
+		if from == fromPure {
+			return errImpure("call RunStage")
+		}
 		stage, failure := e.stage(name)
 		if failure == nil {
 			e.roster.RunStage(t, stage, e.machine.Handle(e.machine.World))

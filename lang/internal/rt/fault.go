@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 )
 
@@ -100,6 +101,9 @@ func (t *Thread) trace(fault *Fault) *Fault {
 
 // faultOf turns what was recovered into a Fault.
 func (t *Thread) faultOf(recovered any) *Fault {
+	if err, _ := recovered.(error); errors.Is(err, core.ErrGoroutineEnded) {
+		return t.Fault(diag.HostFailed, "%v", err).Because(err)
+	}
 	fault, ok := recovered.(*Fault)
 	if !ok {
 		return t.Fault(diag.Internal, "internal error: %s", fmt.Sprint(recovered)).

@@ -1,6 +1,6 @@
 package rt
 
-import "errors"
+import "github.com/ecslisp/ecslisp/ecs/core"
 
 // level counts two things at once, so that a call checks both with one test. Its high half
 // counts calls, and its low half the closures that are nested on the goroutine's stack. Each
@@ -54,7 +54,7 @@ func OnFreshStack(do func()) {
 		defer func() {
 			failure := recover()
 			if failure == nil && !finished {
-				failure = errGoroutineEnded
+				failure = core.ErrGoroutineEnded
 			}
 			done <- failure
 		}()
@@ -65,5 +65,3 @@ func OnFreshStack(do func()) {
 		panic(failure)
 	}
 }
-
-var errGoroutineEnded = errors.New("a host function ended its goroutine")
