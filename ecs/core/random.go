@@ -57,6 +57,12 @@ func (r *Registry) Actor(name string) *Actor {
 	return a
 }
 
+// ActorBytes returns about what the Actors take. Each outlasts its system, and so do its marks.
+func (r *Registry) ActorBytes() int64 {
+	const each = 256
+	return each * int64(len(r.actors))
+}
+
 // Actors returns every Actor, by name. The first is Outside.
 func (r *Registry) Actors() []*Actor {
 	return slices.SortedFunc(maps.Values(r.actors), func(a, b *Actor) int { return cmp.Compare(a.Name, b.Name) })

@@ -5,6 +5,9 @@ import "unsafe"
 // Census measures the memory that a set of roots keeps alive, counting each object once.
 // It keeps its own list of what is left to visit, so any depth will do. The zero Census is ready.
 type Census struct {
+	// Visit, if it is set, sees each Foreign once, and says whether to go on into it.
+	Visit func(Referent) bool
+
 	bytes   int64
 	pending []Ref
 	// seen has a bit for each 16 bytes of address, in blocks. No two objects start within 16 bytes.
@@ -46,7 +49,7 @@ func (c *Census) Total() int64 {
 			c.bytes += AsMap(r).bytes()
 			c.Add(AsMap(r).Refs...)
 		default:
-			if self := AsForeign(r).Self; self != nil {
+			if self := AsForeign(r).Self; self != nil && (c.Visit == nil || c.Visit(self)) {
 				self.Measure(c)
 			}
 		}

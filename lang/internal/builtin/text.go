@@ -220,7 +220,9 @@ func parser(what string, parse func(string) (uint64, error)) rt.Body {
 	return func(c *rt.Call) rt.Word {
 		s := c.Args[0]
 		return func(f *rt.Frame) uint64 {
-			word, err := parse(s.Str(f))
+			text := s.Str(f)
+			f.T.Work(len(text))
+			word, err := parse(text)
 			switch {
 			case err == nil:
 				return word

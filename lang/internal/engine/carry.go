@@ -7,7 +7,6 @@ import (
 	"github.com/ecslisp/ecslisp/ecs/data"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
-	"github.com/ecslisp/ecslisp/lang/internal/sched"
 	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
@@ -19,7 +18,7 @@ func (tx *transaction) carried(from *heldValue, g *ir.Global, cell *rt.Cell) (*r
 	if retyped && from.static.Kind == g.Type.Kind && isEmptyCollection(from) {
 		return &rt.Cell{Value: data.NewValue(g.Type.Layout()), Set: true}, nil
 	}
-	if holdsCode(from.static) && (retyped || tx.reshaped) && !tx.isSafeCode(from) {
+	if holdsCode(from.static) && (retyped || tx.reshaped && !tx.relinksAll(from.value.Refs...)) {
 		return nil, errOutdatedCode
 	}
 	plan, err := tx.migrator.Plan(from.static.Layout(), g.Type.Layout())
@@ -35,12 +34,4 @@ func (tx *transaction) carried(from *heldValue, g *ir.Global, cell *rt.Cell) (*r
 
 func isEmptyCollection(v *heldValue) bool {
 	return slices.Contains([]types.Kind{types.KindVec, types.KindMap}, v.static.Kind) && data.Len(v.value.Refs[0]) == 0
-}
-
-// isSafeCode reports whether a value that may hold code has none of the old program's to run.
-func (tx *transaction) isSafeCode(v *heldValue) bool {
-	if v.static.Kind == types.KindStage {
-		return tx.keepsStage(sched.AsStage(v.value.Refs[0]))
-	}
-	return isEmptyCollection(v)
 }

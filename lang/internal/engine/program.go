@@ -7,7 +7,6 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/batch"
 	"github.com/ecslisp/ecslisp/lang/internal/builtin"
-	"github.com/ecslisp/ecslisp/lang/internal/check"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/eval"
 	"github.com/ecslisp/ecslisp/lang/internal/expand"
@@ -38,9 +37,7 @@ func (e *Engine) compile(ctx context.Context, d *draft) (*program, *Failure) {
 	if failure != nil {
 		return nil, failure
 	}
-	checked, warnings := check.Program(ctx, expanded.Program, check.Config{
-		Builtins: builtin.Signature, Prior: e.priorTypes(d), Kept: e.keptBy(d), Limits: e.config.CheckLimits,
-	})
+	checked, warnings := e.check(ctx, d, expanded.Program)
 	if failure := rejected(ctx, warnings); failure != nil {
 		return nil, e.nameBroken(failure, expanded.Program)
 	}
@@ -88,50 +85,6 @@ func (e *Engine) evalConfig(cells []*rt.Cell) eval.Config {
 		config.Loop = batch.Hook(batch.Options{Portable: e.settings.Portable})
 	}
 	return config
-}
-
-// priorTypes returns the types that the globals have now.
-func (e *Engine) priorTypes(d *draft) map[string]*types.Type {
-	prior := map[string]*types.Type{}
-	if e.program != nil {
-		for name, g := range e.program.globals {
-			prior[name] = g.Type
-		}
-	}
-	for name, held := range d.held {
-		prior[name] = held.static
-	}
-	return prior
-}
-
-// keptBy returns the test for a def that an entry leaves as it is, or nil for a file.
-func (e *Engine) keptBy(d *draft) func(*ast.Global) bool {
-	if d.mode.readsFile() {
-		return nil
-	}
-	return func(g *ast.Global) bool { return g.Span.Source != d.source }
-}
-
-// nameBroken says which definition each error is in, where that definition has not changed.
-func (e *Engine) nameBroken(failure *Failure, next *ast.Program) *Failure {
-	if e.program == nil {
-		return failure
-	}
-	before := definitionsOf(e.program.expanded.Program)
-	for _, d := range failure.Diagnostics {
-		for _, top := range next.Tops {
-			g, at := top.Global, top.Span
-			if g == nil || at.Source != d.Span.Source || d.Span.Start < at.Start || d.Span.Start >= at.End {
-				continue
-			}
-			if old := before[g.QualifiedName()]; old != nil && (old.Text == g.Text || old.Span == g.Span) {
-				d.Message += ", so this change would break " + g.QualifiedName()
-				d.Hint("nothing was changed; to change %s as well, give both definitions together, in the file or in one (do ...)", g.Name)
-			}
-			break
-		}
-	}
-	return failure
 }
 
 // definitionsOf returns every definition by its qualified name.

@@ -84,11 +84,14 @@ func (diff *difference) runs(step *ir.Step) bool {
 		return false
 	case before.Text != g.Text, diff.mode == reloading && diff.readsChanged(step):
 		return diff.change(g)
-	case g.Type.Kind == types.KindStage && diff.keepsStage(sched.AsStage(cell.Value.Refs[0])):
+	case isStage(g, before) && diff.keepsStage(sched.AsStage(cell.Value.Refs[0])):
 		return false
 	case !holdsCode(g.Type):
 		return step.Hoisted
 	case diff.reshaped || diff.namesOutdated(step.Func):
+		if isStage(g, before) {
+			diff.warnIfEdited(g, sched.AsStage(cell.Value.Refs[0]))
+		}
 		diff.outdating[g] = true
 		return true
 	default:
@@ -110,9 +113,21 @@ func (diff *difference) readsChanged(step *ir.Step) bool {
 	})
 }
 
+func isStage(now, before *ir.Global) bool {
+	return now.Type.Kind == types.KindStage && before.Type.Kind == types.KindStage
+}
+
 // keepsStage reports whether a stage must stay as it is, because systems were added to it by hand.
 func (diff *difference) keepsStage(stage *sched.Stage) bool {
-	return stage != nil && stage.Edited && (!diff.reshaped || stage.AllNamed(diff.next.hasSystem))
+	return stage != nil && stage.Edited && (!diff.reshaped || diff.relinksAll(stage.Ref()))
+}
+
+// warnIfEdited is for a def that runs again although its form is the same.
+func (diff *difference) warnIfEdited(g *ir.Global, stage *sched.Stage) {
+	if stage != nil && stage.Edited {
+		diff.warnings.Warnf(g.Span, diag.DataDropped, "%s has lost the systems that were added to it by hand: one is an fn that was made for types that have changed", g.Name).
+			Hint("add them again; a system that has a def, or whose function has a defn, would have stayed")
+	}
 }
 
 func (p *program) hasSystem(name string) bool {

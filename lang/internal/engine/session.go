@@ -22,6 +22,8 @@ type session struct {
 	lastFile   string
 	root       importRoot
 	cache      *expand.Cache
+	// spent has the defs whose forms no longer check, by name. They have run, and keep their values.
+	spent map[string]diag.Span
 }
 
 type entry struct {
@@ -105,10 +107,28 @@ func (e *Engine) fileDraft(ctx context.Context, mode mode, name, text string) (*
 	if mode == reloading || slices.ContainsFunc(d.entries, isOld) {
 		d.cache = new(expand.Cache)
 	}
+	later := d.cutLaterFiles(replaced)
 	d.entries = slices.DeleteFunc(d.entries, isOld)
 	d.add(name, forms...)
+	d.entries = append(d.entries, later...)
 	d.lastFile, d.root = name, rootOf(guardFS(e.config.FS), name)
 	return d, nil
+}
+
+// cutLaterFiles takes out and returns all that starts with the next file after the named one,
+// so that defs there still come after those that they are computed from.
+func (d *draft) cutLaterFiles(name string) []entry {
+	start := slices.IndexFunc(d.entries, func(e entry) bool { return e.file == name })
+	if start < 0 {
+		return nil
+	}
+	next := slices.IndexFunc(d.entries[start:], func(e entry) bool { return e.file != name && e.file != "" })
+	if next < 0 {
+		return nil
+	}
+	later := slices.Clone(d.entries[start+next:])
+	d.entries = d.entries[:start+next]
+	return later
 }
 
 // rootOf finds the folder of the entry file in fsys, which may be that folder itself or hold it.
@@ -173,12 +193,20 @@ func (d *draft) addsNothing(p *program) bool {
 	return true
 }
 
+// repeatsRole reports whether form is a (defcomponent T) or the like that was entered before.
+func repeatsRole(form *syntax.Form, entries []entry) bool {
+	isRole := len(form.Items) == 2 && slices.Contains([]string{"defcomponent", "defresource", "defevent"}, form.Head())
+	return isRole && slices.ContainsFunc(entries, func(e entry) bool {
+		return e.file == "" && len(e.Form.Items) == 2 && e.Form.Head() == form.Head() && e.Form.Items[1].Is(form.Items[1].Text)
+	})
+}
+
 // settled returns the session once p is installed: without what has run or been replaced.
 func (d *draft) settled(p *program) session {
 	s := d.session
 	s.entries = nil
 	for i, entry := range d.entries {
-		if !p.expanded.Entries[i].Live {
+		if !p.expanded.Entries[i].Live || d.isNew(i) && d.mode == entering && repeatsRole(entry.Form, s.entries) {
 			continue
 		}
 		if d.isNew(i) && d.mode == entering {

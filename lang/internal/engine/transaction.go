@@ -10,6 +10,8 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
+	"github.com/ecslisp/ecslisp/lang/internal/sched"
+	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
 // transaction installs a checked program in place of the live one, or changes nothing.
@@ -44,6 +46,7 @@ func (e *Engine) install(t *rt.Thread, d *draft, next *program) (data.Value, *Fa
 	if failure := tx.prepareUndo(); failure != nil {
 		return data.Value{}, failure
 	}
+	tx.relink()
 	e.warn(tx.newWarnings())
 	tx.swap()
 	return tx.runSteps()
@@ -277,12 +280,16 @@ func trackRemovals(m *rt.Machine, p *ir.Program) {
 // but a file that is loaded stays as far as it got.
 func (tx *transaction) runSteps() (result data.Value, _ *Failure) {
 	for i, step := range tx.steps {
+		stages := tx.engine.roster.StagesMade()
 		fault := tx.thread.Try(func(t *rt.Thread) { result = tx.next.code.RunStep(t, step) })
 		if fault == nil {
 			tx.engine.noteOrigin(step)
+			if g := step.Global; g != nil && g.Type.Kind == types.KindStage && result.Refs[0] != nil {
+				sched.AsStage(result.Refs[0]).Defined(stages)
+			}
 			continue
 		}
-		if tx.mode == reloading || slices.ContainsFunc(tx.steps[i:], func(s *ir.Step) bool { return s.Global != nil }) {
+		if tx.mode == reloading || tx.mode != loading && slices.ContainsFunc(tx.steps[i:], func(s *ir.Step) bool { return s.Global != nil }) {
 			for _, undo := range slices.Backward(tx.undo) {
 				undo()
 			}

@@ -45,6 +45,9 @@ func (e *expander) appliedType(f *syntax.Form) *ast.Type {
 	e.descend(f.Span)
 	defer e.ascend()
 	t, args := e.namedType(f.Items[0]), f.Items[1:]
+	if name := f.Items[0].Text; t.Global != nil && (name == "Vec" || name == "Map") {
+		t = &ast.Type{Builtin: name} // a struct that took the name has no type arguments
+	}
 	t.Span = f.Span
 	if t.Builtin == "Fn" {
 		if len(args) != 2 || args[0].Kind != syntax.Vector {

@@ -106,7 +106,7 @@ func (t *Thread) Alive() int64 { return t.measureAlone() }
 func (m *Machine) census() int64 {
 	var census data.Census
 	m.handles.startCensus(&census)
-	census.AddBytes(m.buffered.Load())
+	census.AddBytes(m.buffered.Load() + m.Registry.ActorBytes())
 	for _, cell := range m.Globals {
 		census.AddBytes(8 * int64(len(cell.Value.Words)+len(cell.Value.Refs)))
 		census.Add(cell.Value.Refs...)

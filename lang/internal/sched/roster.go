@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
@@ -26,6 +27,7 @@ type Roster struct {
 	latest  map[string]*System
 	version int // changes with latest
 	globals map[string]int
+	stages  atomic.Int64       // how many have been made
 	timings map[string]*Timing // nil unless profiling
 
 	lock sync.Mutex

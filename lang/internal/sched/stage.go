@@ -19,6 +19,7 @@ type Stage struct {
 	Edited bool
 
 	name    string
+	serial  int64 // how many stages were made before it
 	members []*System
 	freed   bool
 	plan    *plan // nil until it is needed
@@ -27,7 +28,7 @@ type Stage struct {
 // NewStage returns an empty stage. Its name may be empty.
 func NewStage(t *rt.Thread, name string) *Stage {
 	t.Charge(memberBytes)
-	s := &Stage{name: name}
+	s := &Stage{name: name, serial: Of(t.Machine).stages.Add(1) - 1}
 	s.Self = s
 	return s
 }
@@ -71,10 +72,25 @@ func (s *Stage) Free(t *rt.Thread) {
 	s.members, s.plan, s.freed = nil, nil, true
 }
 
-// AllNamed reports whether known accepts the name of each of the stage's systems.
-func (s *Stage) AllNamed(known func(name string) bool) bool {
-	return !slices.ContainsFunc(s.members, func(member *System) bool { return !known(member.name) })
+// Nameless returns the systems that no def has named.
+func (s *Stage) Nameless() []*System {
+	return slices.DeleteFunc(slices.Clone(s.members), func(member *System) bool { return member.named })
 }
+
+// Drop takes out the systems whose names are gone, and returns a function that puts them back.
+func (s *Stage) Drop(gone func(name string) bool) (undo func()) {
+	members := s.members
+	s.members = slices.DeleteFunc(slices.Clone(members), func(member *System) bool { return member.named && gone(member.name) })
+	s.plan = nil
+	return func() { s.members, s.plan = members, nil }
+}
+
+// StagesMade returns a mark for [Stage.Defined].
+func (r *Roster) StagesMade() int64 { return r.stages.Load() }
+
+// Defined says that a def, which began at mark, has s as its value. If that def made s, then
+// running it again would add the same systems, so they do not count as added by hand.
+func (s *Stage) Defined(mark int64) { s.Edited = s.Edited && s.serial < mark }
 
 // Members returns the newest definition of each of a stage's systems.
 func (r *Roster) Members(s *Stage) []*System {

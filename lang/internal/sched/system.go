@@ -23,9 +23,10 @@ type System struct {
 	named bool
 
 	// These are made for its first run.
-	access *core.Access
-	timing *Timing
-	scope  core.Scope
+	access   *core.Access
+	accessOf *rt.Function // what RunFn was then; a live change may replace it
+	timing   *Timing
+	scope    core.Scope
 }
 
 // AsSystem returns the System that r points at, or nil.
@@ -93,7 +94,8 @@ func (r *Roster) Run(t *rt.Thread, s *System, handle int64) {
 // prepare returns the newest definition of s, ready to run.
 func (r *Roster) prepare(s *System) *System {
 	s = r.current(s)
-	if s.access == nil {
+	if s.access == nil || s.accessOf != s.RunFn.Function {
+		s.accessOf = s.RunFn.Function
 		s.access = r.Access(s.RunFn.Function.IR, s.name, s.ReadsMask, s.WritesMask)
 		s.timing = r.timing(s.name)
 	}
