@@ -2,11 +2,13 @@ package lang_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -23,9 +25,13 @@ func BenchmarkNewEngine(b *testing.B) {
 }
 
 func BenchmarkCall(b *testing.B) {
-	r, ctx := loaded(b, "(defn add [a : int b : int] (+ a b))"), b.Context()
-	for b.Loop() {
-		must(r.Call(ctx, "add", 1, 2))
+	r, ctx := loaded(b, "(defn typed [a : int b : int] (+ a b)) (defn generic [a b] (+ a b))"), b.Context()
+	for _, name := range []string{"typed", "generic"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(r.Call(ctx, name, 1, 2))
+			}
+		})
 	}
 }
 
@@ -35,6 +41,33 @@ func BenchmarkHostCall(b *testing.B) {
 	r.load("(defn run [n : int] (let [^mut x 0.0] (dotimes [_ n] (set! x (larger x 1.0))) x))")
 	b.ResetTimer()
 	r.call("run", b.N)
+}
+
+// BenchmarkCancellation reports the longest that a script went on after its deadline.
+func BenchmarkCancellation(b *testing.B) {
+	const world = `(defcomponent P [x : float]) (dotimes [_ 500000] (spawn! world (P (rand)))) (def xs (shuffle (range 2000000)))`
+	const spin = "(while true (each world [^mut p : P] (set! p.x (sin p.x))))"
+	for _, c := range []struct{ name, source string }{
+		{"batch", spin}, {"scalar", spin}, {"builtin", "(while true (sort xs))"},
+		{"macro", "(defmacro m [n] (if (= n 0) 1 `(+ (m ~(- n 1)) (m ~(- n 1))))) (m 40)"},
+		{"reading", repeated(10_000, tenLines)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := newRig(b, lang.Options{})
+			tool.Configure(r.Engine, tool.Settings{Scalar: c.name == "scalar"})
+			r.load(world)
+			var worst time.Duration
+			for b.Loop() {
+				deadline := time.Now().Add(20 * time.Millisecond)
+				ctx, cancel := context.WithDeadline(b.Context(), deadline)
+				_, err := r.Eval(ctx, c.source)
+				worst = max(worst, time.Since(deadline))
+				cancel()
+				require.ErrorIs(b, err, context.DeadlineExceeded)
+			}
+			b.ReportMetric(worst.Seconds()*1000, "ms-late")
+		})
+	}
 }
 
 // repeated joins n copies of a text, each with its number in place of #.

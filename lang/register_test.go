@@ -222,7 +222,7 @@ func TestCallingBackIn(t *testing.T) {
 	assert.Equal(t, int64(8), r.eval(`(pure-back "double" 4)`))
 	assert.Equal(t, int64(3), r.eval(`(eval! "(bump 3)") (counted)`))
 
-	requireCode(t, r.callError("forever", 0), "E0520", "call depth")
+	requireCode(t, r.callError("forever", 0), "E0910", "call depth")
 	requireCode(t, r.evalError(`(system-run! sneak world)`), "E0520", "E0130")
 	requireCode(t, r.evalError(`(pure-back "bump" 4)`), "E0520", "not pure")
 	requireCode(t, r.evalError(`(eval! "(def x 1)")`), "E0520", "cannot change definitions")
@@ -281,6 +281,60 @@ func TestComponentsByName(t *testing.T) {
 	requireCode(t, r.Set(t.Context(), e, "Manna", nil), "E0003", "Mana")
 	requireCode(t, r.Set(t.Context(), e, "R", nil), "E0003")
 	require.ErrorIs(t, r.Set(t.Context(), 0, "Mana", map[string]any{}), ecs.ErrDead)
+}
+
+func TestEndlessCallsBackInMeetALimit(t *testing.T) {
+	r := newRig(t, lang.Options{Limits: lang.Limits{Nesting: 50}})
+	errMine := errors.New("mine")
+	require.NoError(t, r.Func("again", func(ctx context.Context) error {
+		_, err := r.Eval(ctx, "(again)")
+		return errors.Join(errMine, err)
+	}))
+	r.load("")
+	err := r.evalError("(again)")
+	requireCode(t, err, "E0910", "called back in more than 50 deep", "Limits.Nesting")
+	require.ErrorIs(t, err, errMine)
+}
+
+func TestAContextThatWasKeptAddsNoDepth(t *testing.T) {
+	r, kept := newRig(t, lang.Options{Limits: lang.Limits{Nesting: 20}}), t.Context()
+	require.NoError(t, r.Func("keep", func(ctx context.Context) error {
+		kept = ctx
+		_, err := r.Call(ctx, "one")
+		return err
+	}))
+	r.load("(defn one [] 1)")
+	for range 50 {
+		must(r.Call(kept, "keep"))
+	}
+}
+
+func TestAHostFunctionReachesComponentsByName(t *testing.T) {
+	r := newRig(t, lang.Options{})
+	fill := func(ctx context.Context, e ecs.Entity) error { return r.Set(ctx, e, "Mana", map[string]any{"now": 9}) }
+	require.NoError(t, errors.Join(r.Func("fill", fill), r.Func("pure-fill", fill, lang.Pure)))
+	r.load("(defcomponent Mana [now : int]) (def e (spawn! world)) (defsystem sneak [Mana] [] (fill e)) (fill e)")
+	assert.Equal(t, "(Mana 9)", r.shown("(get world e Mana)"))
+	requireCode(t, r.evalError("(system-run! sneak world)"), "E0520", "write access to Mana")
+	requireCode(t, r.evalError("(pure-fill e)"), "E0520", "pure host function")
+}
+
+func TestNamesThatClash(t *testing.T) {
+	type (
+		Parent struct{ N int }
+		Vec    struct{ X, Y int }
+		Path   struct{ Points []Vec }
+	)
+	r := newRig(t, lang.Options{})
+	_, err := lang.Component[Parent](r.Engine)
+	requireCode(t, err, "E0600", "Parent", "needs that name")
+	requireCode(t, r.Func("defextern", math.Abs), "E0600", "needs that name")
+
+	paths := must(lang.Component[Path](r.Engine))
+	e := must(r.World().Spawn(Path{[]Vec{{1, 2}}}))
+	requireCode(t, r.Load(t.Context(), "game.ecs", "(def Path 1)"), "E0600", "game.ecs:1:6", "the host's component")
+	assert.True(t, paths.Has(e))
+	assert.Equal(t, "[(Path [(Vec 1 2)])]", r.shown("(query world [p : Path] p)"))
 }
 
 func TestASteadyTickAllocatesNothing(t *testing.T) {

@@ -111,7 +111,8 @@ func (c *checker) emit(inst *instance) {
 	fn.ID = len(c.program.Funcs)
 	c.program.Funcs = append(c.program.Funcs, fn)
 	if f.global != nil && inst == f.sole && !fn.Probe {
-		c.program.Named[f.global.QualifiedName()] = fn
+		fn.Qualified = f.global.QualifiedName()
+		c.program.Named[fn.Qualified] = fn
 	}
 }
 

@@ -133,7 +133,7 @@ func (e *Engine) liveMembers(g *ir.Global) (members []plan.Member, ok bool) {
 		if run := s.RunFn.Function.IR; run.ID < len(p.Funcs) && p.Funcs[run.ID] == run {
 			member.Run = run
 		} else if !run.Span.Generated {
-			member.Run = p.Named[run.Name] // a make-system value that an earlier program made
+			member.Run = p.Named[run.Qualified] // a make-system value that an earlier program made
 		}
 		members = append(members, member)
 	}

@@ -22,7 +22,8 @@ func (e *Engine) check(ctx context.Context, d *draft, source *ast.Program) (*ir.
 		checked, diagnostics := check.Program(ctx, source, config)
 		errs := diagnostics.Errors()
 		broken := func(top *ast.Top) bool {
-			return e.program.hasRun(top.Global) && slices.ContainsFunc(errs, func(err *diag.Diagnostic) bool { return blames(err, top.Span) })
+			return e.program.hasRun(top.Global) &&
+				slices.ContainsFunc(errs, func(err *diag.Diagnostic) bool { return blames(err, top.Span) }) && !d.reruns(top.Span.Source)
 		}
 		if len(errs) == 0 || ctx.Err() != nil || !d.spend(source, broken) {
 			return checked, diagnostics

@@ -39,10 +39,9 @@ func (diff *difference) successor(c *rt.Closure) *ir.Func {
 		return nil
 	}
 	old := c.Function.IR
-	next := diff.next.Named[old.Name]
+	next := diff.next.Named[old.Qualified]
 	sameParam := func(a, b *ir.Var) bool { return a.Mode == b.Mode && a.Type.String() == b.Type.String() }
-	if next == nil || old.Name == "fn" || len(old.Captures) > 0 || old.Library != next.Library ||
-		next.Result.String() != old.Result.String() || !slices.EqualFunc(old.Params, next.Params, sameParam) {
+	if next == nil || next.Result.String() != old.Result.String() || !slices.EqualFunc(old.Params, next.Params, sameParam) {
 		return nil
 	}
 	return next

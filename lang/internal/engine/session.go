@@ -81,7 +81,7 @@ func (e *Engine) newDraft(mode mode) *draft {
 }
 
 func (e *Engine) read(ctx context.Context, d *draft, name, text string) ([]*syntax.Form, *Failure) {
-	source, forms, errs := syntax.Read(name, []byte(text), e.config.ExpandLimits.Limits)
+	source, forms, errs := syntax.ReadContext(ctx, name, []byte(text), e.config.ExpandLimits.Limits)
 	d.source = source
 	return forms, rejected(ctx, errs)
 }
@@ -153,6 +153,11 @@ func (d *draft) add(file string, forms ...*syntax.Form) {
 	for _, form := range forms {
 		d.entries = append(d.entries, entry{expand.Entry{Form: form, Generation: d.generation}, file})
 	}
+}
+
+// reruns reports whether a def of the given source may have to run again, as those of files may in a reload.
+func (d *draft) reruns(source *diag.Source) bool {
+	return d.mode == reloading && slices.ContainsFunc(d.entries, func(e entry) bool { return e.file == source.Name })
 }
 
 func (d *draft) isNew(i int) bool { return d.entries[i].Generation == d.generation }

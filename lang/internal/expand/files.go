@@ -104,7 +104,7 @@ func (e *expander) readFile(path string) *sourceFile {
 		return &sourceFile{err: err}
 	}
 	file := new(sourceFile)
-	_, file.forms, file.errs = syntax.Read(e.shownPath(path), data, e.config.Limits.Limits)
+	_, file.forms, file.errs = syntax.ReadContext(e.ctx, e.shownPath(path), data, e.config.Limits.Limits)
 	if len(file.errs) == 0 {
 		if cache.files == nil {
 			cache.files = map[string]*sourceFile{}

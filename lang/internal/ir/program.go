@@ -115,6 +115,9 @@ type Func struct {
 	Body     Expr   // nil for an extern that has no fallback
 	Label    *Label // the target of return, and of a Recur outside any Loop
 
+	// Qualified is its key in Program.Named, if it has one.
+	Qualified string
+
 	Library bool
 	Extern  bool
 	Host    Host

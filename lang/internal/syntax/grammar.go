@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"context"
 	"io"
 	"slices"
 	"sync"
@@ -63,11 +64,14 @@ func (s *scanner) Next() (lexer.Token, error) {
 	return lexer.Token{Type: lexer.TokenType(t.Kind), Value: s.spelling(t), Pos: at}, nil
 }
 
-func parse(source *diag.Source, nesting int) ([]*Form, diag.List) {
+func parse(ctx context.Context, source *diag.Source, nesting int) ([]*Form, diag.List) {
 	s := newScanner(source, nesting)
 	var forms []*Form
 	var errs diag.List
 	for !s.stopped && len(errs) < mostErrors {
+		if err := ctx.Err(); err != nil {
+			return nil, diag.List{diag.Errorf(diag.Span{Source: source}, diag.Cancelled, "reading was stopped: %v", err)}
+		}
 		batch, err := parseBatch(s)
 		if err != nil {
 			return nil, diag.List{diag.Errorf(diag.Span{Source: source}, diag.Unreadable, "the file cannot be read: %v", err)}

@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"cmp"
+	"context"
 	"math"
 
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
@@ -40,6 +41,11 @@ func (l Limits) WithDefaults() Limits {
 
 // Read returns the forms of a file, or every mistake that keeps it from being read.
 func Read(name string, data []byte, limits Limits) (*diag.Source, []*Form, diag.List) {
+	return ReadContext(context.Background(), name, data, limits)
+}
+
+// ReadContext is Read, but stops between top-level forms once ctx is done.
+func ReadContext(ctx context.Context, name string, data []byte, limits Limits) (*diag.Source, []*Form, diag.List) {
 	limits = limits.WithDefaults()
 	if len(data) > limits.SourceBytes {
 		source := &diag.Source{Name: name}
@@ -50,13 +56,13 @@ func Read(name string, data []byte, limits Limits) (*diag.Source, []*Form, diag.
 	if err != nil {
 		return source, nil, diag.List{err}
 	}
-	forms, errs := parse(source, limits.Nesting)
+	forms, errs := parse(ctx, source, limits.Nesting)
 	return source, forms, errs
 }
 
 // ReadLibrary reads plain text that the user did not write.
 func ReadLibrary(name, text string) ([]*Form, diag.List) {
-	return parse(&diag.Source{Name: name, Text: text, Library: true}, defaultNesting)
+	return parse(context.Background(), &diag.Source{Name: name, Text: text, Library: true}, defaultNesting)
 }
 
 // Incomplete reports whether all that is wrong is that the text stops in the middle of a form.
