@@ -10,9 +10,6 @@ import (
 
 type pageColumn = *[core.PageSize]uint64
 
-// prefetchedColumns is how many columns of pages a loop must touch to outgrow a second-level cache.
-const prefetchedColumns = 256
-
 // What an instruction costs for one block, as a number of words copied.
 const (
 	vectorisedCost = 6
@@ -22,6 +19,7 @@ const (
 // packer copies the few matching lanes of a page side by side, so that they fill whole blocks.
 type packer struct {
 	lanes   []uint16 // where each came from; empty while the page is used in place
+	isDense bool     // whether the page has been found not to need it
 	buffers []pageColumn
 	sources []pageColumn
 	absent  pageColumn // stands in for the columns of a page that does not exist
@@ -40,12 +38,8 @@ var seedsOfLanes = sync.OnceValue(func() pageColumn {
 func (r *runner) runKernel(lanes *core.Bits, count int) (halted int) {
 	m := r.machine
 	r.pointAtPage()
-	if !r.isSparse(lanes, count) {
-		for i := 0; r.nextPage >= 0 && i < len(r.columns); i++ {
-			m.Ahead = append(m.Ahead, r.column(r.columns[i], r.nextPage))
-		}
-		halted, m.Ahead = m.Run(lanes), m.Ahead[:0]
-		return halted
+	if r.isDense = !r.isSparse(lanes, count); r.isDense {
+		return m.Run(lanes)
 	}
 	packed := r.pack(lanes)
 	if halted = m.Run(&packed); halted >= 0 {
@@ -55,12 +49,22 @@ func (r *runner) runKernel(lanes *core.Bits, count int) (halted int) {
 	return halted
 }
 
-func (r *runner) column(c columnInput, page int) pageColumn {
+// warm reads the headers of some pages together. In a loop that outgrows the caches, reading each
+// at its turn would stop the flow of columns from memory every time.
+func (r *runner) warm(from, to int) {
+	for _, store := range r.stores {
+		for n := from; n < to; n++ {
+			number, _ := r.run.Cursor.At(n)
+			if page := store.Page(number); page != nil {
+				r.warmed += len(page.Words)
+			}
+		}
+	}
+}
+
+func (r *runner) missingColumn(c columnInput) pageColumn {
 	if c.component < 0 {
 		return seedsOfLanes()
-	}
-	if p := r.stores[c.component].Page(page); p != nil {
-		return p.Column(c.word)
 	}
 	if r.absent == nil {
 		r.absent = new([core.PageSize]uint64)
@@ -71,7 +75,13 @@ func (r *runner) column(c columnInput, page int) pageColumn {
 func (r *runner) pointAtPage() {
 	m := r.machine
 	for i, c := range r.columns {
-		m.Columns[i] = r.column(c, r.page)
+		if c.component >= 0 {
+			if page := r.stores[c.component].Page(r.page); page != nil {
+				m.Columns[i] = page.Column(c.word)
+				continue
+			}
+		}
+		m.Columns[i] = r.missingColumn(c)
 	}
 	for i, c := range r.sets {
 		m.Sets[i] = core.Bits{}
@@ -87,7 +97,7 @@ func (r *runner) pointAtPage() {
 
 // isSparse reports whether packing would save more than it costs.
 func (r *runner) isSparse(lanes *core.Bits, count int) bool {
-	if count == core.PageSize || count == bits.OnesCount64(lanes[0]) {
+	if count == core.PageSize || count == bits.OnesCount64(lanes[0]) || r.isDense {
 		return false
 	}
 	blocks, cost := uint64(0), portableCost

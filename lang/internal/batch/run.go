@@ -19,8 +19,11 @@ const (
 	pageCredit = 12
 )
 
-// stepsPerPoll is how many entities a quick program runs between polls.
-const stepsPerPoll = 8192
+const (
+	// stepsPerPoll is how many entities a quick program runs between polls.
+	stepsPerPoll = 8192
+	warmedPages  = 32
+)
 
 // runner runs a plan. It serves one goroutine at a time.
 type runner struct {
@@ -33,11 +36,11 @@ type runner struct {
 	matched core.Bits
 	packer
 
-	frame    *rt.Frame
-	run      *eval.Run
-	page     int
-	nextPage int // the one to prefetch, or -1
-	unspent  int // steps that the thread has yet to count
+	frame   *rt.Frame
+	run     *eval.Run
+	page    int
+	warmed  int // a sum that keeps the reads of warm from being dropped
+	unspent int // steps that the thread has yet to count
 	// ready says that the uniform values are up to date.
 	ready bool
 	// undisturbed says that whatever matched when the loop began still does.
@@ -55,11 +58,10 @@ func newRunner(p *plan) *runner {
 
 func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) {
 	r.frame, r.run, r.ready, r.undisturbed = f, run, false, true
-	prefetches := (to-from)*len(r.columns) >= prefetchedColumns
 	goOn = true
 	for n := from; n < to && goOn; n++ {
-		if r.nextPage = -1; prefetches && n+1 < to {
-			r.nextPage, _ = run.Cursor.At(n + 1)
+		if n%warmedPages == 1 && r.ready {
+			r.warm(n, min(n+warmedPages, to))
 		}
 		goOn = r.runPage(n)
 	}
@@ -77,7 +79,7 @@ func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) 
 // runPage visits the entities of the cursor's nth page, and reports whether the loop goes on.
 func (r *runner) runPage(n int) bool {
 	page, began := r.run.Cursor.At(n)
-	r.page = page
+	r.page, r.isDense = page, false
 	lanes := began
 	for next, credit := 0, pageCredit; ; {
 		if !r.undisturbed || next > 0 {

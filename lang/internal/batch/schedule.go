@@ -98,6 +98,9 @@ func (s *schedule) placeHalt() {
 	if len(s.bails) == 0 {
 		return
 	}
+	if !s.hasLoop {
+		s.hoistBails()
+	}
 	s.halt = s.after(func(n *node) bool { return n.is(kernel.Repeat) || slices.Contains(s.bails, n) })
 	all := s.bails[0]
 	for i, lanes := range s.bails {
@@ -111,6 +114,25 @@ func (s *schedule) placeHalt() {
 		halt.op = kernel.HaltAfter
 	}
 	s.halt = s.insert(s.halt, halt)
+}
+
+// hoistBails moves what decides the bails ahead of all else, which can then be stored at once.
+func (s *schedule) hoistBails() {
+	needed := map[*node]bool{}
+	for _, lanes := range s.bails {
+		needed[lanes] = true
+	}
+	var first, rest []*node
+	for _, n := range slices.Backward(s.order) {
+		if !needed[n] {
+			rest = append(rest, n)
+			continue
+		}
+		first, needed[n.guard] = append(first, n), true
+		n.operands(func(operand *node) { needed[operand] = true })
+	}
+	s.order = append(rest, first...)
+	slices.Reverse(s.order)
 }
 
 var folds = map[ir.Op]kernel.Op{

@@ -25,8 +25,6 @@ type Machine struct {
 	// Columns and Sets are the page's. Fill them in before each Run.
 	Columns []*[core.PageSize]uint64
 	Sets    []core.Bits
-	// Ahead is empty, or holds the Columns of the next page. Then a Run prefetches.
-	Ahead []*[core.PageSize]uint64
 	// Scalars are the Program's. Call Start after changing any.
 	Scalars []uint64
 

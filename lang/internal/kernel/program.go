@@ -89,7 +89,6 @@ const (
 	opSpill
 	opMulAdd     // X*Y + z
 	opAddProduct // the accumulator + X*Y
-	opPrefetch
 	opYield
 	opNextBlock
 )

@@ -73,15 +73,12 @@ type columnUse struct {
 
 func addressOf[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
-// link makes the machine's steps: one to prefetch each column, and then the code's.
+// link makes the machine's steps.
 func (m *Machine) link() {
-	c := m.code
-	m.steps = make([]step, c.Columns+len(c.moves))
-	for i := range c.Columns {
-		m.steps[i].handler = findHandler(opPrefetch, formPlain)
-	}
-	for i, mv := range c.moves {
-		s := &m.steps[c.Columns+i]
+	m.steps = make([]step, len(m.code.moves))
+	m.first = addressOf(&m.steps[0])
+	for i, mv := range m.code.moves {
+		s := &m.steps[i]
 		s.handler, s.source = findHandler(mv.op, mv.form), int32(mv.source)
 		s.jump = int32((mv.target - i) * int(unsafe.Sizeof(*s)))
 		for _, operand := range [...]struct {
@@ -129,11 +126,6 @@ func (m *Machine) runThreaded(lanes *core.Bits) {
 	for _, use := range m.columnUses {
 		*use.at = addressOf(m.Columns[use.column])
 	}
-	skipped := len(m.Columns) - len(m.Ahead)
-	for i, column := range m.Ahead {
-		m.steps[i].x, m.steps[i].y = addressOf(column), addressOf(m.Columns[i])
-	}
-	m.first = addressOf(&m.steps[skipped])
 	for enter(m, addressOf(&m.steps[len(m.steps)-1])); m.resume != 0; enter(m, m.resume) {
 		m.execute(&m.code.tasks[m.yielded])
 	}

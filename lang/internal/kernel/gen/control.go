@@ -17,11 +17,6 @@ func (a *assembler) control() {
 
 	a.nextBlock()
 
-	a.handler("opPrefetch", "Plain")
-	a.line("LEAQ 1024(R8), CX; MOVQ step_y(SI), AX; CMPQ CX, $4096; CMOVQGE step_x(SI), AX; ANDL $4095, CX; ADDQ CX, AX")
-	a.line("PREFETCHT0 (AX); PREFETCHT0 64(AX); PREFETCHT0 128(AX); PREFETCHT0 192(AX)")
-	a.next()
-
 	a.handler("Skip", "Plain")
 	a.line("MOVQ step_mask(SI), AX; CMPL (AX), $0; JNE stay")
 	a.jump()
