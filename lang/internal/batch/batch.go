@@ -9,7 +9,6 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/eval"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/kernel"
-	"github.com/ecslisp/ecslisp/lang/internal/num"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
 )
 
@@ -27,6 +26,7 @@ func Hook(options Options) func(*eval.Loop) eval.Pages {
 	}
 	// The loops of a function are offered one after another, so one survey serves them all.
 	var latest atomic.Pointer[outside]
+	var backwards atomic.Bool
 	return func(l *eval.Loop) eval.Pages {
 		out := latest.Load()
 		if out == nil || out.fn != l.Func {
@@ -37,7 +37,11 @@ func Hook(options Options) func(*eval.Loop) eval.Pages {
 		if t == nil {
 			return nil
 		}
-		return newPlan(l, t, backend).pages
+		p := newPlan(l, t, backend)
+		if len(t.bails)+len(t.totals) == 0 && !t.metered {
+			p.backwards = &backwards
+		}
+		return p.pages
 	}
 }
 
@@ -77,8 +81,9 @@ type plan struct {
 	isSlow bool
 	// isStable says that no scalar turn can change a uniform value.
 	isStable bool
-	// moves counts the words that packing copies for each entity.
-	moves int
+	// backwards is nil unless the pages may be run in any order. The loops that share it take turns
+	// to run them backwards, so that each starts with what the last one left in the cache.
+	backwards *atomic.Bool
 
 	idle  atomic.Pointer[runner]
 	spare sync.Pool // for when the loop is running more than once
@@ -112,9 +117,6 @@ func newPlan(l *eval.Loop, t *translator, backend kernel.Backend) *plan {
 		if key := sum.of.root.key; key != nil {
 			p.writes = append(p.writes, l.Machine.KeyID(key))
 		}
-	}
-	for _, c := range in.columns {
-		p.moves += 1 + int(num.Bool(c.written))
 	}
 	p.noteAccess(t)
 	return p

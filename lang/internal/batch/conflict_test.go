@@ -69,6 +69,9 @@ var hazards = map[string]string{
 	"a loop returns from its function": `
 		(defn first-past [w : World] : int (each w [^mut a : A] (inc! a.n) (when (> a.x 8.9) (return a.n))) -1)
 		(defsystem work (println (first-past w)))`,
+	"many pages, some of them sparse, are run in either order": `
+		(populate 20000 0.1 300)
+		(defsystem work (each w [^mut a : A :with [Chosen]] (inc! a.x (rand))) (each w [^mut a : A] (inc! a.n)) (each w [^mut b : B] (inc! b.u)))`,
 	"changes are watched": `
 		(defsystem work (each w [e : Entity ^mut a : A b : B :changed [A] :without [Chosen]]
 		  (when a.flag (inc! a.n))

@@ -187,7 +187,10 @@ func (e *emitter) register(n *node) kernel.Reg {
 	case n.isMask:
 		return next(kernel.Mask, &e.program.Masks)
 	case n.kind == column:
-		e.columns = append(e.columns, columnInput{n.component.index, n.index, e.isChanged(n)})
+		if e.isChanged(n) {
+			e.written = append(e.written, len(e.columns))
+		}
+		e.columns = append(e.columns, columnInput{n.component.index, n.index})
 		return next(kernel.Column, &e.program.Columns)
 	case n.kind == laneSeeds:
 		e.columns = append(e.columns, columnInput{component: -1})

@@ -17,6 +17,7 @@ type inputs struct {
 	sameAs   []int // the references that must be the loop's world
 
 	columns []columnInput
+	written []int // those of them that it changes
 	sets    []int // the components whose presence is tested
 	seed    int   // the word for the page's random seed, or -1
 	jobs    []*job
@@ -28,10 +29,7 @@ type presetWord struct {
 }
 
 // columnInput is a word of a component, or the lanes' random seeds if that is -1.
-type columnInput struct {
-	component, word int
-	written         bool
-}
+type columnInput struct{ component, word int }
 
 // setupStep computes one uniform node into dst.
 type setupStep struct {

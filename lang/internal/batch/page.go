@@ -111,7 +111,7 @@ func (r *runner) isSparse(lanes *core.Bits, count int) bool {
 		}
 	}
 	saved := int(blocks) - (count+r.code.Width()-1)/r.code.Width()
-	return saved*cost*len(r.code.Code) > count*(r.moves+2)
+	return saved*cost*len(r.code.Code) > count*(len(r.columns)+len(r.written)+2)
 }
 
 // laneOf returns the lane of the page that one of the machine's stands for.
@@ -125,11 +125,12 @@ func (p *packer) laneOf(lane int) int {
 // pack points the machine at copies of the lanes, and returns where those are.
 func (r *runner) pack(lanes *core.Bits) (packed core.Bits) {
 	m, list := r.machine, r.listLanes(lanes)
-	r.sources = append(r.sources[:0], m.Columns...)
-	for len(r.buffers) < len(r.sources) {
-		r.buffers = append(r.buffers, new([core.PageSize]uint64))
+	for len(r.buffers) < len(m.Columns) {
+		r.buffers, r.sources = append(r.buffers, new([core.PageSize]uint64)), append(r.sources, nil)
 	}
-	copy(m.Columns, r.buffers)
+	for i, buffer := range r.buffers {
+		r.sources[i], m.Columns[i] = m.Columns[i], buffer
+	}
 	// Two columns at a time keep more loads in flight.
 	for i := 0; i < len(r.sources); i += 2 {
 		j := min(i+1, len(r.sources)-1)
@@ -154,7 +155,8 @@ func (p *packer) listLanes(lanes *core.Bits) []uint16 {
 	list, n := (*[core.PageSize]uint16)(p.lanes[:core.PageSize]), uint(0)
 	for i, word := range lanes {
 		for ; word != 0; word &= word - 1 {
-			list[n%core.PageSize] = uint16(64*i + bits.TrailingZeros64(word))
+			// This is TrailingZeros64, which is slow on AMD unless the build targets newer CPUs.
+			list[n%core.PageSize] = uint16(64*i + bits.OnesCount64(^word&(word-1)))
 			n++
 		}
 	}
@@ -171,15 +173,19 @@ func gather(toA, toB, fromA, fromB pageColumn, list []uint16) {
 	}
 }
 
-func (r *runner) unpack() {
-	list := r.lanes
-	for i, c := range r.columns {
-		if c.written {
-			from, to := r.buffers[i][:len(list)], r.sources[i]
-			for k, lane := range list {
-				to[lane%core.PageSize] = from[k]
-			}
-		}
+//go:noinline
+func scatter(toA, toB, fromA, fromB pageColumn, list []uint16) {
+	a, b := fromA[:len(list)], fromB[:len(list)]
+	_, _ = toA[0], toB[0]
+	for k, lane := range list {
+		toA[lane%core.PageSize], toB[lane%core.PageSize] = a[k], b[k]
 	}
-	r.lanes = list[:0]
+}
+
+func (r *runner) unpack() {
+	for k := 0; k < len(r.written); k += 2 {
+		i, j := r.written[k], r.written[min(k+1, len(r.written)-1)]
+		scatter(r.sources[i], r.sources[j], r.buffers[i], r.buffers[j], r.lanes)
+	}
+	r.lanes = r.lanes[:0]
 }

@@ -22,7 +22,9 @@ const (
 const (
 	// stepsPerPoll is how many entities a quick program runs between polls.
 	stepsPerPoll = 8192
-	warmedPages  = 32
+	// warmedPages is how many headers are read together, and fewPages how many fit in any cache.
+	warmedPages = 32
+	fewPages    = 8
 )
 
 // runner runs a plan. It serves one goroutine at a time.
@@ -59,9 +61,14 @@ func newRunner(p *plan) *runner {
 func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) {
 	r.frame, r.run, r.ready, r.undisturbed = f, run, false, true
 	goOn = true
-	for n := from; n < to && goOn; n++ {
-		if n%warmedPages == 1 && r.ready {
-			r.warm(n, min(n+warmedPages, to))
+	backwards := r.goesBackwards(to - from)
+	for done := 0; done < to-from && goOn; done++ {
+		n, ahead := from+done, from+done
+		if backwards {
+			n, ahead = to-1-done, max(from, to-done-warmedPages)
+		}
+		if done%warmedPages == 1 && r.ready && to-from > warmedPages {
+			r.warm(ahead, min(ahead+warmedPages, to))
 		}
 		goOn = r.runPage(n)
 	}
@@ -74,6 +81,16 @@ func (r *runner) runPages(f *rt.Frame, run *eval.Run, from, to int) (goOn bool) 
 		r.stores[i] = nil
 	}
 	return goOn
+}
+
+// goesBackwards may say yes only when no entity will take a scalar turn.
+func (r *runner) goesBackwards(pages int) bool {
+	if r.backwards == nil || pages < fewPages || !r.prepare() {
+		return false
+	}
+	turn := !r.backwards.Load()
+	r.backwards.Store(turn)
+	return turn
 }
 
 // runPage visits the entities of the cursor's nth page, and reports whether the loop goes on.
