@@ -162,6 +162,8 @@ func TestWatch(t *testing.T) {
 	dir.write("main.ecs", main)
 	p.expect(`at run time(?s).*waits for an edit`)
 
+	dir.write("lib.ecs", `(defn word [] : str (while true) "never")`)
+	p.expect(`reloaded`)
 	dir.write("lib.ecs", `(defn word [] "three")`)
 	p.expect(`three [1-9]`)
 	p.signal(os.Interrupt)

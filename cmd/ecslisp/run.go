@@ -95,7 +95,7 @@ func (r *runner) perform(ctx context.Context, file script.File) error {
 		}
 	}
 	if r.view != "" && r.gif == "" {
-		return r.play(ctx, host.Play{})
+		return r.play(ctx, host.Play{Tick: r.tick})
 	}
 	work, release := host.Linger(ctx, r.grace())
 	defer release()
@@ -116,26 +116,33 @@ func (r *runner) start(ctx context.Context, file script.File) (err error) {
 	return err
 }
 
-// watchFile starts afresh at each edit until the script has started once, and reloads after that.
 func (r *runner) watchFile(ctx context.Context, file script.File) error {
 	watcher := script.NewWatcher(file)
 	load := func(ctx context.Context, file script.File) error {
-		if r.started {
-			return r.host.Engine.Reload(ctx, file.Name, file.Source)
-		}
-		r.host.Close()
-		*r.host = *r.hostFor(file)
-		tool.SetFS(r.host.Engine, watcher)
-		return r.start(ctx, file)
+		return watcher.Supervise(ctx, func(ctx context.Context) error { return r.loadWatched(ctx, file, watcher) })
 	}
+	tick := func(ctx context.Context) error { return watcher.Supervise(ctx, r.tick) }
 	err := load(ctx, file)
 	if host.IsExit(err) || ctx.Err() != nil || errors.Is(err, host.ErrSnapshot) {
 		return err
 	}
-	if err == nil && !tool.StatusOf(r.host.Engine).HasUpdate {
-		r.console.Notef("watching %s, which has no stage named update to tick yet", file.Name)
+	return r.play(ctx, host.Play{Tick: tick, Watcher: watcher, Load: load, Broken: err})
+}
+
+// loadWatched starts afresh at each edit until the script has started once, and reloads after that.
+func (r *runner) loadWatched(ctx context.Context, file script.File, watcher *script.Watcher) (err error) {
+	if r.started {
+		err = r.host.Engine.Reload(ctx, file.Name, file.Source)
+	} else {
+		r.host.Close()
+		*r.host = *r.hostFor(file)
+		tool.SetFS(r.host.Engine, watcher)
+		err = r.start(ctx, file)
 	}
-	return r.play(ctx, host.Play{Watcher: watcher, Load: load, Broken: err})
+	if err == nil && !tool.StatusOf(r.host.Engine).HasUpdate {
+		r.console.Notef("watching %s, which has no stage named update to tick", file.Name)
+	}
+	return err
 }
 
 func (r *runner) play(ctx context.Context, play host.Play) error {
@@ -145,7 +152,7 @@ func (r *runner) play(ctx context.Context, play host.Play) error {
 	case r.ticks > 0 && !r.watch && !tool.StatusOf(r.host.Engine).HasUpdate:
 		return host.ErrNoUpdate
 	}
-	play.Limit, play.Tick, play.Grace, play.View = r.ticks, r.tick, r.grace(), r.view
+	play.Limit, play.Grace, play.View = r.ticks, r.grace(), r.view
 	return r.host.Play(ctx, play)
 }
 

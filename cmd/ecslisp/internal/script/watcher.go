@@ -1,16 +1,26 @@
 package script
 
 import (
+	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 )
 
-// patience is how many polls a file may stay empty or missing before that is mentioned.
-const patience = 20
+const (
+	// patience is how many polls a file may stay empty or missing before that is mentioned.
+	patience = 20
+	// editWait is how long an edit waits, at least, for the running script to finish.
+	editWait = time.Second
+)
+
+var errOvertaken = errors.New("the script was stopped, since it kept an edit waiting")
 
 // Watcher notices when a script or its imports were edited. It compares contents, since a file's
 // time can be too coarse, and a save by rename replaces the file that was being watched.
@@ -18,8 +28,9 @@ const patience = 20
 // It is also the file system for the script's imports, which is how it learns of them.
 type Watcher struct {
 	entry  File
-	loaded sources // as the last load saw them
-	polled sources // as the last poll saw them
+	mu     sync.Mutex // guards loaded while Supervise runs
+	loaded sources    // as the last load saw them
+	polled sources    // as the last poll saw them
 	waited int
 }
 
@@ -36,8 +47,47 @@ func NewWatcher(entry File) *Watcher {
 
 // Open opens an import, and watches it from now on even if it is not there.
 func (w *Watcher) Open(name string) (fs.File, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.loaded[name] = w.read(name)
 	return w.entry.Imports.Open(name)
+}
+
+// Supervise calls run, and cancels it if it keeps an edit waiting, so that an endless loop can be
+// mended like any other mistake.
+func (w *Watcher) Supervise(ctx context.Context, run func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var supervisor sync.WaitGroup
+	supervisor.Go(func() {
+		for waiting := false; ; waiting = w.edited() {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(editWait):
+			}
+			if waiting {
+				cancel(errOvertaken)
+			}
+		}
+	})
+	err := run(ctx)
+	cancel(nil)
+	supervisor.Wait()
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errOvertaken) {
+		return errOvertaken
+	}
+	return err
+}
+
+func (w *Watcher) edited() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for name, loaded := range w.loaded {
+		if text := w.read(name); text != loaded && !isBlank(text) {
+			return true
+		}
+	}
+	return false
 }
 
 // Poll returns the entry file if it is time to load it again: something has changed, and has then

@@ -1,9 +1,12 @@
 package script
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,4 +77,26 @@ func TestWatcherFollowsModulesThatComeAndGo(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	write(t, "new.ecs", "new")
 	assert.Equal(t, []string{"load imports new"}, poll(w))
+}
+
+func TestOnlyAnEditThatWaitsStopsASupervisedRun(t *testing.T) {
+	w := watched(t)
+	synctest.Test(t, func(t *testing.T) {
+		runFor := func(d time.Duration) error {
+			return w.Supervise(t.Context(), func(ctx context.Context) error {
+				select {
+				case <-ctx.Done():
+				case <-time.After(d):
+				}
+				return ctx.Err()
+			})
+		}
+		assert.NoError(t, runFor(time.Minute))
+		write(t, "lib.ecs", "")
+		assert.NoError(t, runFor(time.Minute))
+		write(t, "lib.ecs", "mended")
+		assert.NoError(t, runFor(editWait))
+		assert.ErrorIs(t, runFor(time.Minute), errOvertaken)
+	})
+	assert.Equal(t, []string{"load main"}, poll(w))
 }
