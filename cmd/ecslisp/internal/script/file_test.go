@@ -35,13 +35,19 @@ func TestFolderCannotBeLeft(t *testing.T) {
 	write(t, "game/lib/inside.ecs", "inside")
 	require.NoError(t, os.Symlink("../outside.ecs", "game/out.ecs"))
 	require.NoError(t, os.Symlink("lib/inside.ecs", "game/in.ecs"))
-
-	text, err := fs.ReadFile(Folder("game"), "in.ecs")
+	here, err := os.Getwd()
 	require.NoError(t, err)
-	assert.Equal(t, "inside", string(text))
-	for _, name := range []string{"out.ecs", "../outside.ecs"} {
+	require.NoError(t, os.Symlink(filepath.Join(here, "game/lib"), "game/absolute"))
+	require.NoError(t, os.Symlink(here, "game/up"))
+
+	for _, name := range []string{"in.ecs", "absolute/inside.ecs"} {
+		text, err := fs.ReadFile(Folder("game"), name)
+		require.NoError(t, err)
+		assert.Equal(t, "inside", string(text))
+	}
+	for _, name := range []string{"out.ecs", "../outside.ecs", "up/outside.ecs"} {
 		_, err := Folder("game").Open(name)
-		assert.Error(t, err, name)
+		assert.ErrorIs(t, err, errLeavesRoot, name)
 	}
 }
 
