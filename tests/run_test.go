@@ -151,6 +151,7 @@ func TestSaveAndLoadContinueARun(t *testing.T) {
 	got := dir.run("a.ecs", "--ticks", "1", "--load", "cut")
 	assert.Equal(t, result{stderr: got.stderr, status: 1}, got)
 	assert.Contains(t, got.stderr, "cannot restore cut")
+	assert.Equal(t, 1, strings.Count(got.stderr, "cannot restore"), got.stderr)
 
 	got = dir.run("a.ecs", "--ticks", "1", "--save", "missing/s")
 	assert.Equal(t, result{stderr: got.stderr, status: 1}, got, "a bad path is found before the run")

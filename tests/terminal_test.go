@@ -94,6 +94,7 @@ func TestREPLReadsFormsAcrossLinesAndRemembersThemWhole(t *testing.T) {
 	s.press(up + up + "\x7f\r")
 	s.answers("8)\r", "50")
 	s.answers(up+"\r", "50")
+	s.answers("exit\r", ".*:quit leaves")
 	s.press(":quit\r")
 	s.ends(0)
 }

@@ -31,6 +31,7 @@ func TestDoc(t *testing.T) {
 	got := dir.run("doc", "prinln")
 	assert.Equal(t, result{stderr: got.stderr, status: 1}, got)
 	assert.Contains(t, got.stderr, "println")
+	assert.Contains(t, dir.run("doc", "car").stderr, "first")
 }
 
 func TestCheck(t *testing.T) {
@@ -92,6 +93,28 @@ func TestTest(t *testing.T) {
 	got = dir.run("test", "sub/module.ecs", "good.ecs")
 	assert.Equal(t, 1, got.status)
 	assert.Contains(t, got.stdout, "2 passed, 0 failed, 1 file with errors\n")
+}
+
+func TestTestGoesOnPastABrokenLink(t *testing.T) {
+	t.Parallel()
+	dir := newFolder(t, "b.ecs", "(deftest a+b) (deftest other)")
+	require.NoError(t, os.Symlink("gone", dir.join("a.ecs")))
+	got := dir.run("test", "--run", "a+b")
+	assert.Equal(t, result{"FAIL a.ecs\nok   b.ecs: a+b\n1 passed, 0 failed, 1 file with errors\n", got.stderr, 1}, got)
+}
+
+func TestScriptsCannotDriveTheTerminalThroughTools(t *testing.T) {
+	t.Parallel()
+	const controls = "\x1b\x7f\u009b\u202e"
+	dir := newFolder(t, "a.ecs", `(defmacro m [] (error "`+controls+`")) (m)`)
+	got := dir.run("check", "a.ecs", "--json")
+	var line struct{ Message string }
+	require.NoError(t, json.Unmarshal([]byte(got.stdout), &line))
+	assert.Contains(t, line.Message, controls)
+	for _, shown := range []string{got.stdout, dir.run("check", "a.ecs").stderr, dir.pipe(`(defn f "` + controls + `" [] 1)` + "\n:doc f").stdout} {
+		assert.NotEmpty(t, shown)
+		assert.False(t, strings.ContainsAny(shown, controls), "%q", shown)
+	}
 }
 
 func TestFormat(t *testing.T) {

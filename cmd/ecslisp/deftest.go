@@ -16,7 +16,7 @@ import (
 type tester struct {
 	*invocation
 	passed, failed int
-	// rejected counts the files that did not check, whose tests could not even be listed.
+	// rejected counts the files that could not be read or did not check, whose tests could not even be listed.
 	rejected int
 }
 
@@ -24,11 +24,11 @@ func (in *invocation) test(ctx context.Context) error {
 	if len(in.operands) == 0 {
 		in.operands = []string{"."}
 	}
-	files, err := in.testFiles(ctx)
+	t := &tester{invocation: in}
+	files, err := t.files(ctx)
 	if err != nil {
 		return err
 	}
-	t := &tester{invocation: in}
 	for _, file := range files {
 		if err := t.runFile(ctx, file); err != nil {
 			return err
@@ -37,22 +37,24 @@ func (in *invocation) test(ctx context.Context) error {
 	return t.summarize()
 }
 
-// testFiles reads the files that were named, and those in the named folders that have tests. The
+// files reads the files that were named, and those in the named folders that have tests. The
 // others may be modules that check only as part of a program.
-func (in *invocation) testFiles(ctx context.Context) ([]script.File, error) {
+func (t *tester) files(ctx context.Context) ([]script.File, error) {
 	var files []script.File
-	for _, operand := range in.operands {
+	for _, operand := range t.operands {
 		paths, err := script.Find(operand)
 		if err != nil {
 			return nil, err
 		}
 		for _, path := range paths {
-			file, err := script.Read(ctx, path, in.console.In())
-			if err != nil {
+			switch file, err := script.Read(ctx, path, t.console.In()); {
+			case err != nil && (path == operand || ctx.Err() != nil):
 				return nil, err
-			}
+			case err != nil:
+				t.rejected++
+				t.announce(path, err)
 			// Without its zero bytes, the word is the same in UTF-16.
-			if path == operand || strings.Contains(strings.ReplaceAll(file.Source, "\x00", ""), "deftest") {
+			case path == operand || strings.Contains(strings.ReplaceAll(file.Source, "\x00", ""), "deftest"):
 				files = append(files, file)
 			}
 		}
@@ -72,7 +74,7 @@ func (t *tester) runFile(ctx context.Context, file script.File) error {
 		t.announce(file.Name, err)
 	}
 	for i, name := range names {
-		if t.pattern != nil && !t.pattern.MatchString(name) {
+		if !t.wants(name) {
 			continue
 		}
 		err := t.onFreshEngine(ctx, file, func(ctx context.Context, h *host.Host) error {
@@ -89,6 +91,11 @@ func (t *tester) runFile(ctx context.Context, file script.File) error {
 		t.announce(file.Name+": "+name, err)
 	}
 	return ctx.Err()
+}
+
+// wants also takes --run as plain text, since names often hold a ?, + or *.
+func (t *tester) wants(name string) bool {
+	return t.pattern == nil || t.pattern.MatchString(name) || strings.Contains(name, t.pattern.String())
 }
 
 func (t *tester) onFreshEngine(ctx context.Context, file script.File, do func(context.Context, *host.Host) error) error {

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
 	"github.com/ecslisp/ecslisp/lang"
 	"github.com/ecslisp/ecslisp/lang/tool"
@@ -47,7 +49,8 @@ func (in *invocation) check(ctx context.Context) error {
 }
 
 func (in *invocation) printJSON(diagnostics []lang.Diagnostic) error {
-	encoder := json.NewEncoder(in.console.Out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	for _, d := range diagnostics {
 		line := jsonDiagnostic{d.File, d.Line, d.Column, d.EndLine, d.EndColumn, "error", d.Code, d.Message, append([]string{}, d.Hints...)}
@@ -58,6 +61,8 @@ func (in *invocation) printJSON(diagnostics []lang.Diagnostic) error {
 			return err
 		}
 	}
+	// JSON lets some control characters stand as they are, and a terminal would obey them.
+	fmt.Fprint(in.console.Out, console.ReplaceControls(text.String(), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
 	return nil
 }
 

@@ -37,9 +37,6 @@ func Configure(e *lang.Engine, s Settings) { inner(e).Configure(s) }
 // SetFS changes where the imports of the next file are found.
 func SetFS(e *lang.Engine, fsys fs.FS) { inner(e).SetFS(fsys) }
 
-// Files returns the paths that the last file's imports read, or tried to.
-func Files(e *lang.Engine) []string { return inner(e).Files() }
-
 // Check returns a file's errors, or else its warnings, or nil; and whether it would load. It runs nothing.
 func Check(ctx context.Context, e *lang.Engine, name, source string) (report *lang.Error, ok bool) {
 	ok, err := inner(e).Check(ctx, name, source)

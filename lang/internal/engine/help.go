@@ -40,7 +40,11 @@ func (e *Engine) Doc(name string) (help string, err error) {
 			return nil
 		}
 		failure := failf(diag.Unbound, "there is no help for %s", name)
-		failure.Diagnostics[0].Suggest(name, slices.Values(e.names()))
+		if hint := expand.Counterpart(name); hint != "" {
+			failure.Diagnostics[0].Hint("%s", hint)
+		} else {
+			failure.Diagnostics[0].Suggest(name, slices.Values(e.names()))
+		}
 		return failure
 	})
 	return help, err

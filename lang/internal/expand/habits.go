@@ -75,6 +75,9 @@ var habits = map[string]string{
 	"^borrow":      "a marker goes before a name where that is bound, not where it is used",
 }
 
+// Counterpart says what to write for a name from another language, or is empty.
+func Counterpart(name string) string { return habits[name] }
+
 // typeHabits does the same for types, by their names in lower case.
 var typeHabits = map[string]string{
 	"string": "str", "integer": "int", "long": "int", "i32": "int", "i64": "int", "int32": "int", "int64": "int",

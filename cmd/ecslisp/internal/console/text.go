@@ -9,17 +9,27 @@ import (
 // widestProse is the longest line that reads well, however wide the terminal.
 const widestProse = 100
 
-// Printable replaces the characters of text that could drive a terminal, but for line ends.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t':
-			return ' '
-		case r != '\n' && unicode.IsControl(r):
-			return unicode.ReplacementChar
+// ReplaceControls replaces the characters of text that could drive a terminal, but for line ends.
+func ReplaceControls(text string, with func(rune) string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			out.WriteString(with(r))
+		} else {
+			out.WriteRune(r)
 		}
-		return r
-	}, text)
+	}
+	return out.String()
+}
+
+// Printable is text with one harmless character for each that could drive a terminal.
+func Printable(text string) string {
+	return ReplaceControls(text, func(r rune) string {
+		if r == '\t' {
+			return " "
+		}
+		return string(unicode.ReplacementChar)
+	})
 }
 
 func withoutColors(text string) string {

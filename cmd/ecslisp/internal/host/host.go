@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/atomicfile"
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
@@ -75,7 +76,7 @@ func (h *Host) Restore(ctx context.Context, path string) error {
 	defer file.Close() //nolint:errcheck // only read
 	err = h.Engine.Restore(ctx, bufio.NewReaderSize(file, 64<<10))
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w %s: %s", ErrSnapshot, path, summary(err))
+		return fmt.Errorf("%w %s: %s", ErrSnapshot, path, strings.TrimPrefix(summary(err), ErrSnapshot.Error()+": "))
 	}
 	return err
 }

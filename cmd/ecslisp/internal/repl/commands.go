@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/console"
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/host"
 	"github.com/ecslisp/ecslisp/cmd/ecslisp/internal/script"
 	"github.com/ecslisp/ecslisp/lang/tool"
@@ -125,7 +126,7 @@ func (s *session) help(context.Context, string) error {
 
 func (s *session) doc(_ context.Context, name string) error {
 	text, err := tool.Doc(s.Engine, name)
-	return s.print(s.Console.Wrap(text), err)
+	return s.print(s.Console.Wrap(console.Printable(text)), err)
 }
 
 func (s *session) typeOf(ctx context.Context, code string) error {

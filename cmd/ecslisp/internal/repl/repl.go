@@ -143,6 +143,9 @@ func (s *session) enter(ctx context.Context, entry string) error {
 			return err
 		}
 	}
+	if slices.Contains([]string{"exit", "quit", "(quit)", "help", "(help)"}, strings.TrimSpace(entry)) {
+		s.confirm(":help lists the commands, and :quit leaves")
+	}
 	return nil
 }
 
