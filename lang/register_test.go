@@ -283,6 +283,21 @@ func TestComponentsByName(t *testing.T) {
 	require.ErrorIs(t, r.Set(t.Context(), 0, "Mana", map[string]any{}), ecs.ErrDead)
 }
 
+func TestPureFunctionsCallBackInAtOnce(t *testing.T) {
+	r := newRig(t, lang.Options{Workers: 4})
+	tool.Configure(r.Engine, tool.Settings{ForceParallel: true})
+	require.NoError(t, r.Func("doubled", func(ctx context.Context, n int) (int64, error) {
+		result, err := r.Call(ctx, "double", n)
+		got, _ := result.(int64)
+		return got, err
+	}, lang.Pure))
+	r.load("(defn double [n] (* 2 n))" + repeated(4, `
+		(defcomponent C# [n : int]) (dotimes [_ 1500] (spawn! world (C# 1)))
+		(defsystem s# (each w [^mut c : C#] (set! c.n (doubled c.n))))`) + "(defstage update [s0 s1 s2 s3])")
+	r.tick(3)
+	assert.Equal(t, "1 12000", r.shown(`(stage-n-waves update) " " (sum (query world [c : C3] c.n))`))
+}
+
 func TestEndlessCallsBackInMeetALimit(t *testing.T) {
 	r := newRig(t, lang.Options{Limits: lang.Limits{Nesting: 50}})
 	errMine := errors.New("mine")

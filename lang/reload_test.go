@@ -220,6 +220,7 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 		(defsystem cull [Hp] [] (each w [e : Entity h : Hp :changed [Hp]] (when (> h.n 12) (println e) (despawn! w e))))
 		(stage-add! update breed) (stage-add! update cull)
 		(def ^mut log [0])
+		(def other (world-new))
 		(def limit 3)`
 	const fails = `(def broken (/ 1 (- limit limit)))`
 	edits := []string{
@@ -232,6 +233,8 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 		source + `(def mess (do (push! log 1) (inc! heard) (rand) (despawn! world hero) (tick! world update) (spawn! world (Hp 1))))` + fails,
 		edited(source, "Hp [n : int]", "Hp [n : float]") + `(def mess (do (despawn! world hero) (spawn! world (Hp 1))))` + fails,
 		source + `(def drawn (rand))` + fails,
+		source + `(def seeded (do (seed! 5) (stage-add! update breed) 0))` + fails,
+		source + `(def far (spawn! other))` + fails,
 	}
 	for seed := range uint64(10) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -247,7 +250,7 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 			ticks := random.IntN(6)
 			calm.tick(ticks)
 			shaken.tick(ticks)
-			const state = `(world-hash world) " " heard log limit (rand)`
+			const state = `(world-hash world) " " heard log limit (rand) (world-hash other)`
 			where := fmt.Sprintf("seed %d, edit %d", seed, i)
 			require.Equal(t, calm.shown(state), shaken.shown(state), where)
 			require.Equal(t, calm.stdout.String(), shaken.stdout.String(), where)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ecslisp/ecslisp/ecs"
 	"github.com/ecslisp/ecslisp/lang"
 )
 
@@ -50,6 +51,22 @@ func TestARefusedSnapshotChangesNothing(t *testing.T) {
 		require.ErrorIs(t, r.Restore(t.Context(), iotest.ErrReader(errDisk)), errDisk)
 		assert.Equal(t, before, r.shown("(world-hash world) n"))
 	}
+}
+
+func TestARestoreSetsAnEntityThatTheHostGave(t *testing.T) {
+	start := func(handle int) *rig {
+		r := newRig(t, lang.Options{})
+		for range handle {
+			must(r.World().Spawn())
+		}
+		require.NoError(t, r.Func("spawn-hero", func() (ecs.Entity, error) { return r.World().Spawn() }))
+		require.NoError(t, r.Func("load-texture", func() int { return handle }))
+		r.load("(def hero (spawn-hero)) (def texture (load-texture))")
+		return r
+	}
+	r := start(2)
+	require.NoError(t, r.restore(start(1).save()))
+	assert.Equal(t, "#1:0 2", r.shown(`hero " " texture`))
 }
 
 func TestHostStoresOutliveARestore(t *testing.T) {

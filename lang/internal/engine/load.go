@@ -134,6 +134,8 @@ func (e *Engine) noteOrigin(step *ir.Step) {
 	}
 	needs := &step.Func.Needs
 	worldly := needs.Effects&(ir.ReadsWorld|ir.ChangesWorld|ir.Draws|ir.CallsUnknown) != 0
+	// What else a host function gives, such as the handle of a texture, belongs to this process.
+	worldly = worldly || needs.Effects&ir.CallsHost != 0 && holdsKind(step.Global.Type, types.KindEntity)
 	for _, read := range needs.ReadsGlobals {
 		worldly = worldly || read.Mut || e.worldly[read.Name]
 	}

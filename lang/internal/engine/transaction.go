@@ -96,8 +96,12 @@ func (tx *transaction) fillCells() *Failure {
 			tx.alsoRun(step)
 		}
 		if err != nil {
+			remedy := "change its def in the same edit"
+			if step != nil && step.Func.Needs.Effects&ir.ChangesWorld != 0 {
+				remedy = "give it another name, since a def that changes the world never runs again"
+			}
 			return failf(diag.ReloadRefused, "the value of %s cannot be kept: %v", g.Name, err).at(g.Span).at(tx.firstChangedType()).
-				hint("nothing was changed; to start %s afresh, change its def in the same edit", g.Name)
+				hint("nothing was changed; to start %s afresh, %s", g.Name, remedy)
 		}
 		tx.next.cells[g.ID] = cell
 	}
@@ -186,52 +190,6 @@ func (tx *transaction) firstChangedType() diag.Span {
 	return changed
 }
 
-// prepareUndo saves what the defs that are about to run could change.
-func (tx *transaction) prepareUndo() *Failure {
-	if tx.mode == loading {
-		return nil
-	}
-	e, changesWorld := tx.engine, false
-	for _, step := range tx.steps {
-		if step.Global == nil && tx.mode != reloading {
-			continue
-		}
-		changesWorld = changesWorld || step.Func.Needs.Effects&ir.ChangesWorld != 0
-		tx.saveCells(step.Func.Needs.WritesGlobals...)
-		if step.Global != nil {
-			tx.saveCells(step.Global)
-		}
-	}
-	if changesWorld && (tx.mode == reloading || tx.reshaped) {
-		file, err := e.machine.World.Core.Save(nil, tx.thread)
-		if err != nil {
-			return failf(diag.ReloadRefused, "the world cannot be saved before the new defs change it: %v", err)
-		}
-		tx.undo = append(tx.undo, func() {
-			if saved, err := e.machine.Registry.ReadSnapshot(file, nil); err == nil {
-				saved.Restore(e.machine.World.Core)
-			}
-		})
-	}
-	session, last, worldly, cells, rand := e.session, e.last, maps.Clone(e.worldly), e.machine.Globals, e.machine.Registry.Outside.Rand
-	tx.undo = append(tx.undo, e.roster.Checkpoint(), tx.migration.Rollback, func() {
-		e.program, e.session, e.last, e.worldly = tx.old, session, last, worldly
-		e.machine.Globals, e.machine.Registry.Outside.Rand = cells, rand
-	})
-	return nil
-}
-
-func (tx *transaction) saveCells(globals ...*ir.Global) {
-	for _, g := range globals {
-		if cell := tx.next.cells[g.ID]; cell.Set {
-			saved := data.NewValue(g.Type.Layout())
-			saved.Set(cell.Value)
-			saved.Share()
-			tx.undo = append(tx.undo, func() { cell.Value.Set(saved) })
-		}
-	}
-}
-
 // newWarnings leaves out what was said when the forms were first given.
 func (tx *transaction) newWarnings() diag.List {
 	return append(tx.draft.newWarnings(tx.next), tx.warnings...)
@@ -290,9 +248,7 @@ func (tx *transaction) runSteps() (result data.Value, _ *Failure) {
 			continue
 		}
 		if tx.mode == reloading || tx.mode != loading && slices.ContainsFunc(tx.steps[i:], func(s *ir.Step) bool { return s.Global != nil }) {
-			for _, undo := range slices.Backward(tx.undo) {
-				undo()
-			}
+			tx.rollBack()
 		}
 		return data.Value{}, faulted(fault)
 	}
