@@ -63,6 +63,9 @@ func (p *publisher) needs(s *scope) ir.Needs {
 	if effects&ir.CallsUnknown != 0 {
 		needs.Watches, needs.Near = p.withAny(s, watchesKey, p.anyCallee.Watches), p.withAny(s, searchesKey, p.anyCallee.Near)
 	}
+	if effects&(ir.CallsUnknown|ir.UsesOtherWorld) != 0 {
+		needs.Unfollowed = p.Keys
+	}
 	needs.Effects = effects &^ privateEffects
 	return needs
 }

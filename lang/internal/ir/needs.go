@@ -8,7 +8,9 @@ type Needs struct {
 	ReadsGlobals, WritesGlobals []*Global
 	// Watches are the keys under :added or :changed, and Near those that each-near searches.
 	Watches, Near []*Key
-	Effects       Effect
+	// Unfollowed are the keys that it may reach through a call or a storage that cannot be followed: none, or all.
+	Unfollowed []*Key
+	Effects    Effect
 }
 
 // Effect is a set of things that code does, beyond touching keys and globals.

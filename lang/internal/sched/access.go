@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"slices"
+
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 )
@@ -18,7 +20,29 @@ var traits = [...]struct {
 
 // Access returns what the named system may touch, given its run function and its masks.
 func (r *Roster) Access(run *ir.Func, name string, readsMask, writesMask int64) *core.Access {
-	needs := &run.Needs
+	return r.access(run.Needs, name, readsMask, writesMask)
+}
+
+// declared returns what s may touch. Where the checker could not follow a hand-made system, its masks speak for it.
+// It runs alone then, so a bit that several keys share lets in no race.
+func (s *System) declared() ir.Needs {
+	needs := s.RunFn.Function.IR.Needs
+	if !s.handMade {
+		return needs
+	}
+	needs.Reads, needs.Writes = slices.Clip(needs.Reads), slices.Clip(needs.Writes)
+	for _, key := range needs.Unfollowed {
+		switch bit, _ := core.CIDBit(key.CID); { // a cid out of range has no bit
+		case core.Mask(s.WritesMask)&bit != 0:
+			needs.Writes = append(needs.Writes, key)
+		case core.Mask(s.ReadsMask)&bit != 0:
+			needs.Reads = append(needs.Reads, key)
+		}
+	}
+	return needs
+}
+
+func (r *Roster) access(needs ir.Needs, name string, readsMask, writesMask int64) *core.Access {
 	access := &core.Access{
 		Actor:    r.machine.Registry.Actor(name),
 		ReadMask: core.Mask(readsMask), WriteMask: core.Mask(writesMask),

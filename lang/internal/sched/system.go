@@ -19,8 +19,8 @@ type System struct {
 	ReadsMask, WritesMask int64
 	RunFn                 *rt.Closure
 
-	name  string
-	named bool
+	name            string
+	named, handMade bool
 
 	// These are made for its first run.
 	access   *core.Access
@@ -35,7 +35,7 @@ func AsSystem(r data.Ref) *System { return (*System)(unsafe.Pointer(r)) }
 // Make returns a system that is known by its number until it is given a name.
 func (r *Roster) Make(t *rt.Thread, readsMask, writesMask int64, run *rt.Closure) *System {
 	s := newSystem(t, readsMask, writesMask, run)
-	s.name = r.nextName(t.Scope.Actor.Name)
+	s.name, s.handMade = r.nextName(t.Scope.Actor.Name), true
 	return s
 }
 
@@ -96,7 +96,7 @@ func (r *Roster) prepare(s *System) *System {
 	s = r.current(s)
 	if s.access == nil || s.accessOf != s.RunFn.Function {
 		s.accessOf = s.RunFn.Function
-		s.access = r.Access(s.RunFn.Function.IR, s.name, s.ReadsMask, s.WritesMask)
+		s.access = r.access(s.declared(), s.name, s.ReadsMask, s.WritesMask)
 		s.timing = r.timing(s.name)
 	}
 	return s
