@@ -62,6 +62,9 @@ func checkCaps(x *index) diag.List {
 			c.function(f)
 		}
 	}
+	if len(c.problems) == 0 {
+		c.reportHolders() // a form that fills one is the better place
+	}
 	return c.problems
 }
 

@@ -92,7 +92,29 @@ func (c *capChecker) reportMutable(held *linearCap) {
 		Hint("a write cap has one name at a time: bind it with a plain let")
 }
 
-func (c *capChecker) reportStored(t *types.Type, at diag.Span) {
-	c.add(diag.Errorf(at, diag.CapEscapes, "a %s cannot be put in a global, a struct or a collection", t)).
+func (c *capChecker) reportStored(t *types.Type, at diag.Span) { c.add(storedCap(t, at)) }
+
+func storedCap(t *types.Type, at diag.Span) *diag.Diagnostic {
+	return diag.Errorf(at, diag.CapEscapes, "a %s cannot be put in a global, a struct or a collection", t).
 		Hint("keep it in a let or a parameter, and lend it to ^borrow parameters")
+}
+
+// reportHolders reports each type that is defined to keep a write cap.
+func (c *capChecker) reportHolders() {
+	for _, def := range c.Types {
+		parts := def.Type.Fields()
+		if def.Type.Kind == types.KindOpaque {
+			parts = []types.Field{{Type: def.Type.Decl.Of}}
+		}
+		for _, part := range parts {
+			t := part.Type
+			for t.Kind == types.KindVec || t.Kind == types.KindMap {
+				t = t.Elem
+			}
+			if isWriteCap(t) {
+				c.problems = append(c.problems, storedCap(t, def.Span))
+				break
+			}
+		}
+	}
 }
