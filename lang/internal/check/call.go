@@ -121,7 +121,7 @@ func (b *body) callFunction(e *ast.Call, f *function, value ir.Expr, want *types
 			return diverge(e.At, args)
 		}
 	}
-	if !b.suitsSequenceFunction(f, args) {
+	if !b.suitsSequenceFunction(f, args) || !b.suitsAccessor(f, args) {
 		return b.bad(e.At, args...)
 	}
 	inst, result := b.instanceFor(f, args, e.At)

@@ -72,13 +72,36 @@ func (b *body) component(e *ast.Call, first ir.Expr, bySlot bool) ir.Expr {
 }
 
 func (b *body) entityArgument(x ir.Expr, bySlot bool, why purpose) ir.Expr {
-	switch {
-	case !bySlot || isVague(x.Type()) || isVariable(x.Type()):
+	if !bySlot || isVague(x.Type()) || isVariable(x.Type()) {
 		return b.coerceFor(x, types.Entity, why)
-	case x.Type().Kind != types.KindSlot && x.Type().Kind != types.KindEntity:
+	}
+	b.isSlotOrEntity(x)
+	return x
+}
+
+// isSlotOrEntity reports an error when it returns false.
+func (b *body) isSlotOrEntity(x ir.Expr) bool {
+	ok := x.Type().Kind == types.KindSlot || x.Type().Kind == types.KindEntity
+	if !ok {
 		b.explain(b.errorf(x.Span(), diag.TypeMismatch, "expected a Slot or an Entity, found %s", b.describe(x.Type())), x, types.Slot)
 	}
-	return x
+	return ok
+}
+
+// suitsAccessor reports a wrong place given to get-C, set-C! or has-C? at that argument, not in the generated code.
+func (b *body) suitsAccessor(f *function, args []ir.Expr) bool {
+	if !f.generic || len(f.decl.Body) != 1 {
+		return true
+	}
+	call, ok := f.decl.Body[0].(*ast.Call)
+	if !ok {
+		return true
+	}
+	if head, ok := call.Fn.(*ast.BuiltinRef); !ok || !slices.Contains([]string{"%get-at", "%set-at!", "%has-at?"}, head.Name) {
+		return true
+	}
+	at := args[slices.Index(f.params, nil)]
+	return isVague(at.Type()) || isVariable(at.Type()) || b.isSlotOrEntity(at)
 }
 
 func (b *body) getAt(e *ast.Call, _ *types.Type) ir.Expr {
