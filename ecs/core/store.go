@@ -18,6 +18,8 @@ type Store struct {
 	Pages []*Page
 	// Count is how many slots are present, and High is the highest ever set, plus one.
 	Count, High int
+	// Freed says that a script has freed it as a raw storage. The core pays no heed.
+	Freed bool
 
 	Key  *Key
 	Type *data.Type

@@ -65,6 +65,14 @@ func liveStorage(f *rt.Frame, o *rt.Operand) *storage {
 	return s
 }
 
+// unfreed returns a world's store, which is about to be used by Slot.
+func unfreed(t *rt.Thread, store *core.Store) *core.Store {
+	if store.Freed {
+		panic(t.Errorf("this world's storage of %s has been freed", store.Key.Name))
+	}
+	return store
+}
+
 // opener gives one call site the store behind its first argument.
 type opener struct {
 	operand *rt.Operand
@@ -91,7 +99,7 @@ func (o *opener) open(f *rt.Frame) (*storage, *core.Store) {
 		f.T.NeedRead(s.id)
 	}
 	if store == nil {
-		store = s.world.Core.Store(s.id)
+		store = unfreed(f.T, s.world.Core.Store(s.id))
 	}
 	if o.agreed.Load() == store.Type || o.agrees(f.T, store.Type) {
 		return s, store
@@ -207,7 +215,7 @@ func storageFree(c *rt.Call) rt.Word {
 				f.T.Work(core.PageSize)
 			}
 		}
-		s.loose, s.world = nil, nil
+		s.loose, s.world, store.Freed = nil, nil, true
 		return 0
 	}
 }
@@ -228,6 +236,7 @@ func adoptStorages(c *rt.Call) rt.Word {
 					Hint("pass (dense-new), and fill it once the world is made"))
 			}
 			s.loose, s.world, s.id = nil, w, ids[i]
+			w.Core.Store(s.id).Freed = false
 		}
 		if w != f.T.Machine.World {
 			w.TypeName = name.Str(f)

@@ -133,7 +133,7 @@ func hasAt(c *rt.Call) rt.Word {
 	if at.Static.Kind == types.KindSlot {
 		return func(f *rt.Frame) uint64 {
 			f.T.NeedRead(id)
-			return rt.Bool(worldOf(f, w).Store(id).Has(int(at.Int(f))))
+			return rt.Bool(unfreed(f.T, worldOf(f, w).Store(id)).Has(int(at.Int(f))))
 		}
 	}
 	return func(f *rt.Frame) uint64 {
@@ -159,7 +159,7 @@ func setAt(c *rt.Call) rt.Word {
 		f.T.NeedWrite(id)
 		f.T.CheckStorage()
 		world, slot := worldOf(f, w), int(at.Int(f))
-		page, err := f.T.Scope.AddAt(world, world.Store(id), slot)
+		page, err := f.T.Scope.AddAt(world, unfreed(f.T, world.Store(id)), slot)
 		if err != nil {
 			panic(slotFault(f.T, err))
 		}

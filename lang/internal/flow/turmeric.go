@@ -8,10 +8,10 @@ import (
 )
 
 // requireStorage records that s reads or writes the raw storage e. A world's own storage needs access to its
-// component, and is followed through bindings and parameters. Any other makes a system run alone.
+// component, and is followed through bindings, parameters and getters. Any other makes a system run alone.
 func (g *graph) requireStorage(s *scope, kind factKind, e ir.Expr, at diag.Span) {
 	for e != nil {
-		if world, key := ir.WorldStorage(e); key != nil {
+		if world, key := g.worldStorage(e); key != nil {
 			access := step{at: at, what: "its storage", need: readsKey.of(key.ID), effects: ir.ReadsWorld}
 			if kind == writesStorage {
 				access.need, access.effects = writesKey.of(key.ID), ir.ReadsWorld|ir.ChangesWorld
@@ -36,6 +36,23 @@ func (g *graph) requireStorage(s *scope, kind factKind, e ir.Expr, at diag.Span)
 		}
 	}
 	s.escalate(kind, at)
+}
+
+// worldStorage is ir.WorldStorage, also for a call of a getter: a function that ends in (.C w) of a parameter.
+func (x *index) worldStorage(e ir.Expr) (world ir.Expr, key *ir.Key) {
+	call, ok := e.(*ir.Call)
+	if !ok || call.Func.Extern || len(x.results[call.Func.Label]) > 0 {
+		return ir.WorldStorage(e)
+	}
+	for result := call.Func.Body; result != nil; result = x.unwrap(result) {
+		if world, key = ir.WorldStorage(result); key == nil {
+			continue
+		}
+		if b := x.bindings[x.plainly(world)]; b.owner == call.Func && b.param >= 0 && !b.rebound {
+			return call.Args[b.param], key
+		}
+	}
+	return nil, nil
 }
 
 func storageUse(writes bool) factKind {
