@@ -46,6 +46,8 @@ func (e *expander) cutBinding(items []*syntax.Form) (*binding, []*syntax.Form) {
 	for ; isMarker(items[0]); items = items[1:] {
 		marked, known := modes[items[0].Text]
 		switch {
+		case !known && e.reportClassConstraint(items[0]):
+			return nil, nil
 		case !known:
 			e.fail(items[0], "%s is not a marker", items[0].Text).Hint("the markers are ^mut, ^inout and ^borrow, and a type goes after the name: x : int")
 			return nil, nil

@@ -61,7 +61,7 @@ func TestListing(t *testing.T) {
 func TestOneLevelOfASystemIsItsDefinitions(t *testing.T) {
 	assert.Equal(t,
 		"(do (defn s-impl [w : int] : nil (%access s [] [] (defsystem--with-read-caps (defsystem--with-write-caps "+
-			"(do (%returns 1) (defsystem--consume-write-caps [])) []) []))) (def s (%system (defsystem--mask []) (defsystem--mask []) s-impl)))",
+			"(do (%returns 1) (defsystem--consume-write-caps [])) []) []))) (def s (%system (make-system (defsystem--mask []) (defsystem--mask []) s-impl))))",
 		expanded(t, configOf(t, "(defsystem s [] [] 1)")).Expanded(true)[0].String())
 }
 

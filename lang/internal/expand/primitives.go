@@ -168,6 +168,7 @@ func symbolPrimitives() map[string]primitive {
 		"%cid":   takes(1, 1, primitiveCall.cidName),
 		"%fail":  takes(2, 3, primitiveCall.failAt),
 
+		"%world-name":  takes(1, 1, primitiveCall.requireWorldName),
 		"%unsupported": takes(2, 2, primitiveCall.raiseUnsupported),
 	}
 }
@@ -246,10 +247,25 @@ func (c primitiveCall) failAt() value {
 
 // requireName is (%name what form). It gives the form, which must be a name.
 func (c primitiveCall) requireName() value {
-	if f := c.args[1].form; !isName(f) {
-		panic(macroFailure{diag.Errorf(f.Span, diag.Malformed, "expected the name of %s, not %s", c.args[0].form.Text, f.Brief())})
-	}
+	mustBeName(c.args[0].form.Text, c.args[1].form)
 	return c.args[1]
+}
+
+func mustBeName(what string, f *syntax.Form) {
+	if !isName(f) {
+		panic(macroFailure{diag.Errorf(f.Span, diag.Malformed, "expected the name of %s, not %s", what, f.Brief())})
+	}
+}
+
+// requireWorldName is (%world-name form). It gives the form, which must be a name, and not that of another kind of type.
+func (c primitiveCall) requireWorldName() value {
+	name := c.args[0].form
+	mustBeName("a world type", name)
+	if d := c.resolve(name).def; d != nil && d.isType && d.top.form.Head() != "%defworld" {
+		panic(macroFailure{diag.Errorf(name.Span, diag.TypeMismatch, "%s is not a typed world", name.Text).
+			Hint("a typed world is defined as in (defworld Game [Pos Vel])")})
+	}
+	return c.args[0]
 }
 
 // requireNames is (%names what form). It gives the form, which must be a vector of names, with each name once.

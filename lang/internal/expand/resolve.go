@@ -167,6 +167,9 @@ func (e *expander) reference(symbol *syntax.Form, m meaning) ast.Expr {
 		if marker := e.resolveType(symbol); marker.found() {
 			return &ast.GlobalRef{Node: at, Global: marker.asType(symbol).Global}
 		}
+		if qualified := e.scope.qualifiedCap(symbol.Text); qualified != nil {
+			return e.reference(symbol, meaning{local: qualified})
+		}
 		e.unbound(symbol)
 	}
 	return bad(symbol)

@@ -1,6 +1,8 @@
 package expand
 
 import (
+	"strings"
+
 	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/syntax"
 )
@@ -59,4 +61,20 @@ func (s *scope) capture(b *binding) {
 		c.free[b] = true
 		c.fn.Free = append(c.fn.Free, &b.Local)
 	}
+}
+
+// qualifiedCap returns the one binding x/C-read-cap or x/C-write-cap that name is without its module, or nil.
+func (s *scope) qualifiedCap(name string) (found *binding) {
+	if !strings.HasSuffix(name, "-read-cap") && !strings.HasSuffix(name, "-write-cap") {
+		return nil
+	}
+	for full, b := range s.named {
+		if strings.HasSuffix(full, "/"+name) {
+			if found != nil {
+				return nil
+			}
+			found = b
+		}
+	}
+	return found
 }

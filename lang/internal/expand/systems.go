@@ -77,11 +77,13 @@ func (e *expander) returnScope(f *syntax.Form) ast.Expr {
 	return &ast.ReturnScope{Node: node(f), Body: e.exprs(f.Items[1:])}
 }
 
-// system builds (%system reads-mask writes-mask run) and (%system run), the value of a system's def.
+// system builds the value of a system's def: (%system (make-system reads-mask writes-mask run)),
+// or (%system run) if its masks are inferred.
 func (e *expander) system(f *syntax.Form) *ast.System {
-	parts := e.exprs(f.Items[1:])
-	if len(parts) == 1 {
-		return &ast.System{Run: parts[0]}
+	value := f.Items[1]
+	if value.Kind != syntax.List {
+		return &ast.System{Run: e.expr(value)}
 	}
+	parts := e.exprs(value.Items[1:])
 	return &ast.System{ReadsMask: parts[0], WritesMask: parts[1], Run: parts[2]}
 }

@@ -3,6 +3,7 @@ package expand
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ecslisp/ecslisp/lang/internal/ast"
 	"github.com/ecslisp/ecslisp/lang/internal/diag"
@@ -76,6 +77,15 @@ func (e *expander) reportUnsupportedType(f *syntax.Form) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// reportClassConstraint reports a marker that names a type class, as in [^Show a].
+func (e *expander) reportClassConstraint(marker *syntax.Form) bool {
+	if !e.top.module.turmeric || strings.IndexFunc(marker.Text, unicode.IsUpper) != len("^") {
+		return false
+	}
+	e.unsupported(marker, "type classes").Hint(genericHint)
 	return true
 }
 
