@@ -55,7 +55,8 @@ func TestLoadDoesNotCallMain(t *testing.T) {
 func TestARejectedFileChangesNothing(t *testing.T) {
 	r := newRig(t, lang.Options{})
 	err := r.Load(t.Context(), "game.ecs", "(println 1)\n(spawn! world)\n(+ 1 nope)\n(+ 1 \"a\")")
-	failure := requireCode(t, err, "E0003")
+	requireCode(t, err, "E0003")
+	failure := failureOf(t, err)
 	require.Len(t, failure.Diagnostics, 2)
 	first := failure.Diagnostics[0]
 	assert.Equal(t, []any{"game.ecs", 3, 6, 3, 10}, []any{first.File, first.Line, first.Column, first.EndLine, first.EndColumn})
@@ -102,7 +103,8 @@ func TestCall(t *testing.T) {
 
 func TestAFaultHasTheScriptsStack(t *testing.T) {
 	r := loaded(t, "(defn inner [n : int] (/ 1 n))\n(defn outer [] (+ 1 (inner 0)))")
-	failure := requireCode(t, r.callError("outer"), "E0500")
+	failure := failureOf(t, r.callError("outer"))
+	requireCode(t, failure, "E0500")
 	assert.Equal(t, []lang.Frame{
 		{Function: "inner", File: "game.ecs", Line: 1, Column: 23}, {Function: "outer", File: "game.ecs", Line: 2, Column: 21},
 	}, failure.Stack)

@@ -45,7 +45,7 @@ func FuzzEngine(f *testing.F) {
 			return true
 		}
 		e := lang.New(lang.Options{Stdout: io.Discard, Stderr: io.Discard, Workers: 2, Limits: limits})
-		defer e.Close()
+		defer func() { require.NoError(t, e.Close()) }()
 		succeeded(e.Load(ctx, "fuzz.ecs", source))
 		succeeded(e.Tick(ctx))
 		var saved bytes.Buffer

@@ -80,16 +80,20 @@ func (r *rig) tick(times int) {
 	}
 }
 
-// requireCode checks the code of an error's first diagnostic, and that its text has each phrase.
-func requireCode(t testing.TB, err error, code string, phrases ...string) *lang.Error {
+func failureOf(t testing.TB, err error) *lang.Error {
 	t.Helper()
 	var failure *lang.Error
 	require.ErrorAs(t, err, &failure)
-	require.Equal(t, code, failure.Diagnostics[0].Code, err.Error())
+	return failure
+}
+
+// requireCode checks the code of an error's first diagnostic, and that its text has each phrase.
+func requireCode(t testing.TB, err error, code string, phrases ...string) {
+	t.Helper()
+	require.Equal(t, code, failureOf(t, err).Diagnostics[0].Code, err.Error())
 	for _, phrase := range phrases {
 		require.ErrorContains(t, err, phrase)
 	}
-	return failure
 }
 
 func must[T any](value T, err error) T {

@@ -57,7 +57,7 @@ func (halfWriter) Write(text []byte) (int, error) { return len(text) / 2, nil }
 
 func TestWritersReadersAndFilesThatMisbehave(t *testing.T) {
 	e, ctx := lang.New(lang.Options{Stdout: broken{}, Stderr: broken{}, FS: broken{}}), t.Context()
-	defer e.Close()
+	defer func() { require.NoError(t, e.Close()) }()
 	err := e.Load(ctx, "scripts/game.ecs", "(println 1)")
 	requireCode(t, err, "E0500", "standard output", "panicked")
 	require.ErrorIs(t, err, errBroken)

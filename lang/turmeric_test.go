@@ -11,7 +11,7 @@ import (
 
 func TestALooseStorageIsNeverReadAsAnotherType(t *testing.T) {
 	engine := lang.New(lang.Options{})
-	defer engine.Close()
+	defer func() { require.NoError(t, engine.Close()) }()
 	require.NoError(t, engine.Load(t.Context(), "game.TUR", "(defstruct Hp [n : int]) (def hps (dense-new))"))
 
 	const read = "(.n (dense-get hps (slot-new 0)))"

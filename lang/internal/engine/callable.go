@@ -148,7 +148,7 @@ func (p *program) declaredType(name string, param int) string {
 	if !at.InUserCode() || at.Generated {
 		return ""
 	}
-	return string(at.Source.Text[at.Start:at.End])
+	return at.Source.Text[at.Start:at.End]
 }
 
 // argumentTyper works out how a script writes the type of a Go value.
