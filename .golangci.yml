@@ -23,6 +23,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        # It fails only while another call is under way, so hosts defer it.
+        - (*github.com/ecslisp/ecslisp/lang.Engine).Close
     nolintlint:
       require-explanation: true
       require-specific: true
