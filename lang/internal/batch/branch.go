@@ -137,7 +137,7 @@ func (t *translator) arrive(j *join, s state) {
 // gone elsewhere, but to bail.
 func (t *translator) meet(start state, arrivals []state, test *node, whole bool) value {
 	arrivals = slices.DeleteFunc(slices.Clone(arrivals), func(s state) bool { return s.lanes == t.none })
-	if len(arrivals) == 0 {
+	if len(arrivals) == 0 || t.exhausted() {
 		t.lanes = t.none
 		return value{}
 	}

@@ -72,6 +72,14 @@ var hazards = map[string]string{
 	"many pages, some of them sparse, are run in either order": `
 		(populate 20000 0.1 300)
 		(defsystem work (each w [^mut a : A :with [Chosen]] (inc! a.x (rand))) (each w [^mut a : A] (inc! a.n)) (each w [^mut b : B] (inc! b.u)))`,
+	"collections of collections are indexed by lanes that hold junk": `
+		(def nested {1 [[1.5] []] 3 [[2.5 3.5]] -1 []})
+		(def names [[:red] [:blue :red]])
+		(defsystem work (each w [e : Entity ^mut a : A b : B]
+		  (when (> a.x 8) (println a.n))
+		  (when (= (abs a.n) 1) (inc! a.x (len (get nested a.n))))
+		  (when (= a.n 3) (inc! a.y (get (get (get nested a.n) 0) b.k 0.25)))
+		  (when (and (has? w e Some) (= (.tag (get w e Some)) (get (get names (mod b.k 2)) 0))) (inc! a.n 2))))`,
 	"changes are watched": `
 		(defsystem work (each w [e : Entity ^mut a : A b : B :changed [A] :without [Chosen]]
 		  (when a.flag (inc! a.n))

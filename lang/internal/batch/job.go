@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
@@ -42,17 +43,6 @@ type job struct {
 	paths      [2]path // to ref and other
 }
 
-// path leads to a reference: from one of the run's refs or of a component's, through elements.
-type path struct {
-	component, start int
-	hops             []hop
-}
-
-type hop struct {
-	element
-	ref int
-}
-
 func (j *job) refs(visit func(*node)) {
 	for _, ref := range [...]*node{j.ref, j.other} {
 		if ref != nil {
@@ -61,10 +51,13 @@ func (j *job) refs(visit func(*node)) {
 	}
 }
 
+// lowest is bits.TrailingZeros64, which is slow on AMD unless the build targets newer CPUs.
+func lowest(lanes uint64) int { return bits.OnesCount64(^lanes & (lanes - 1)) }
+
 // each calls visit with each lane of a mask.
 func each(lanes uint64, visit func(lane int)) {
 	for ; lanes != 0; lanes &= lanes - 1 {
-		visit(bits.TrailingZeros64(lanes))
+		visit(lowest(lanes))
 	}
 }
 
@@ -72,7 +65,7 @@ func each(lanes uint64, visit func(lane int)) {
 func (r *runner) Call(m *kernel.Machine, in *kernel.Instr, lanes uint64) {
 	switch j := r.jobs[in.Target]; j.task {
 	case foldTerms:
-		foldInOrder(j.total, m, in, lanes)
+		r.foldInOrder(j.total, m, in, lanes)
 	case pushItems:
 		r.pushItems(j.total, m, in, lanes)
 	case ownEntity:
@@ -83,28 +76,50 @@ func (r *runner) Call(m *kernel.Machine, in *kernel.Instr, lanes uint64) {
 		})
 	case componentWord, isAlive, hasComponent:
 		r.askWorld(j, m, in, lanes)
-	case sameText:
-		var same uint64
-		each(lanes, func(i int) {
-			a, b := r.follow(&j.paths[0], in.Args, i), r.follow(&j.paths[1], in.Args[len(j.paths[0].hops):], i)
-			same |= num.Bool(a == b || data.Text(a) == data.Text(b)) << i
-		})
-		*m.Word(in.Dst) = same
 	default:
 		r.askCollection(j, m, in, lanes)
 	}
 }
 
+// operandOfTerm is one term's lanes and words in the current block.
+type operandOfTerm struct {
+	op    ir.Op
+	lanes uint64
+	words []uint64
+}
+
 // foldInOrder applies all the terms of one entity before any of the next.
-func foldInOrder(sum *total, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
+func (r *runner) foldInOrder(sum *total, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
+	terms, onlyAdds := r.terms[:0], true
+	for k, term := range sum.terms {
+		terms = append(terms, operandOfTerm{term.op, *m.Word(in.Args[2*k]), m.Vector(in.Args[2*k+1])})
+		onlyAdds = onlyAdds && term.op == ir.AddFloat
+	}
+	r.terms = terms
+	if onlyAdds {
+		*m.Word(in.Dst) = math.Float64bits(sumInOrder(math.Float64frombits(*m.Word(in.Dst)), terms, lanes))
+		return
+	}
 	word := m.Word(in.Dst)
 	each(lanes, func(i int) {
-		for k, term := range sum.terms {
-			if *m.Word(in.Args[2*k])>>i&1 != 0 {
-				*word, _ = num.Apply(term.op, *word, m.Vector(in.Args[2*k+1])[i])
+		for _, term := range terms {
+			if term.lanes>>i&1 != 0 {
+				*word, _ = num.Apply(term.op, *word, term.words[i])
 			}
 		}
 	})
+}
+
+func sumInOrder(sum float64, terms []operandOfTerm, lanes uint64) float64 {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		i := lowest(lanes)
+		for k := range terms {
+			if term := &terms[k]; term.lanes&lanes&-lanes != 0 {
+				sum += math.Float64frombits(term.words[i])
+			}
+		}
+	}
+	return sum
 }
 
 func (r *runner) pushItems(sum *total, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
@@ -128,7 +143,7 @@ func (r *runner) askWorld(j *job, m *kernel.Machine, in *kernel.Instr, lanes uin
 		each(lanes, func(i int) {
 			slot := core.Entity(entities[i]).Slot()
 			if page := store.Find(slot); page != nil {
-				out[i] = page.Words[j.word*core.Stride+slot%core.PageSize]
+				out[i] = page.Words[j.word*core.Stride+slot&(core.PageSize-1)]
 			}
 		})
 		return
@@ -139,60 +154,4 @@ func (r *runner) askWorld(j *job, m *kernel.Machine, in *kernel.Instr, lanes uin
 		found |= num.Bool(w.Alive(e) && (j.task == isAlive || store.Has(e.Slot()))) << i
 	})
 	*m.Word(in.Dst) = found
-}
-
-func (r *runner) askCollection(j *job, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
-	out, to := m.Vector(in.Dst), &j.paths[0]
-	if j.task == lengthOf {
-		each(lanes, func(i int) { out[i] = uint64(data.Len(r.follow(to, in.Args, i))) })
-		return
-	}
-	x := m.Vector(in.X)
-	switch {
-	case j.task == mapPosition:
-		each(lanes, func(i int) { out[i] = uint64(data.AsMap(r.follow(to, in.Args, i)).FindWord(x[i])) })
-	case !j.element.inMap && to.component < 0 && len(to.hops) == 0:
-		vec, stride := data.AsVec(r.refs[to.start]), uint64(j.element.layout.Words)
-		each(lanes, func(i int) {
-			if x[i] < uint64(vec.Len) {
-				out[i] = vec.Words[x[i]*stride+uint64(j.word)]
-			}
-		})
-	default:
-		each(lanes, func(i int) {
-			if v, ok := j.element.at(r.follow(to, in.Args, i), x[i]); ok {
-				out[i] = v.Words[j.word]
-			}
-		})
-	}
-}
-
-// at returns the element of a collection at a position, if there can be one.
-func (e element) at(collection data.Ref, position uint64) (v data.Value, ok bool) {
-	if !e.inMap {
-		if vec := data.AsVec(collection); position < uint64(vec.Len) {
-			return vec.At(e.layout, int(position)), true
-		}
-	} else if m := data.AsMap(collection); int(position) >= 0 && m.Next(int(position)-1) == int(position) {
-		return m.At(int(position)), true
-	}
-	return v, false
-}
-
-// follow returns the reference at the end of p for one lane, or nil. positions are the operands
-// that hold those of its hops, the last hop's first.
-func (r *runner) follow(p *path, positions []kernel.Reg, lane int) (ref data.Ref) {
-	if p.component < 0 {
-		ref = r.refs[p.start]
-	} else if page := r.stores[p.component].Page(r.page); page != nil {
-		ref = page.Refs[p.start*core.Stride+r.laneOf(r.machine.Lane()+lane)]
-	}
-	for k, hop := range p.hops {
-		v, ok := hop.at(ref, r.machine.Vector(positions[len(p.hops)-1-k])[lane])
-		if !ok {
-			return nil
-		}
-		ref = v.Refs[hop.ref]
-	}
-	return ref
 }

@@ -98,6 +98,7 @@ type graph struct {
 	known map[signature]*node
 
 	live, none *node
+	deepest    int // of the masks
 	// lanes are those that reach the code being translated.
 	lanes *node
 }
@@ -114,6 +115,7 @@ func (g *graph) add(n node) *node {
 	n.id = len(g.nodes)
 	if n.isMask && n.guard != nil {
 		n.depth = n.guard.depth + 1
+		g.deepest = max(g.deepest, n.depth)
 	}
 	g.nodes = append(g.nodes, &n)
 	return &n

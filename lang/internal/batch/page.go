@@ -155,8 +155,7 @@ func (p *packer) listLanes(lanes *core.Bits) []uint16 {
 	list, n := (*[core.PageSize]uint16)(p.lanes[:core.PageSize]), uint(0)
 	for i, word := range lanes {
 		for ; word != 0; word &= word - 1 {
-			// This is TrailingZeros64, which is slow on AMD unless the build targets newer CPUs.
-			list[n%core.PageSize] = uint16(64*i + bits.OnesCount64(^word&(word-1)))
+			list[n%core.PageSize] = uint16(64*i + lowest(word))
 			n++
 		}
 	}

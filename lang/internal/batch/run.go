@@ -34,6 +34,7 @@ type runner struct {
 	refs    []data.Ref
 	stores  []*core.Store
 	item    []uint64
+	terms   []operandOfTerm
 	setUp   rt.Word
 	matched core.Bits
 	packer

@@ -14,6 +14,9 @@ import (
 // time to compile a program linear in its size.
 const maxEffort = 20000
 
+// maxDepth bounds how deep branches nest, counting each arm of a cond as inside the one before.
+const maxDepth = 160
+
 // refusal says why some lanes need the scalar evaluator.
 type refusal struct {
 	reason string
@@ -111,7 +114,9 @@ func (t *translator) body() {
 	})
 }
 
-func (t *translator) exhausted() bool { return t.effort+len(t.nodes) > maxEffort }
+func (t *translator) exhausted() bool {
+	return t.effort+len(t.nodes) > maxEffort || t.deepest > maxDepth
+}
 
 // reached reports whether any lane can be here. If not, no value means anything.
 func (t *translator) reached() bool { return t.lanes != t.none }

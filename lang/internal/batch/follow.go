@@ -1,0 +1,105 @@
+package batch
+
+import (
+	"github.com/ecslisp/ecslisp/ecs/core"
+	"github.com/ecslisp/ecslisp/ecs/data"
+	"github.com/ecslisp/ecslisp/lang/internal/kernel"
+	"github.com/ecslisp/ecslisp/lang/internal/num"
+)
+
+// path leads to a reference: from one of the run's refs or of a component's, through elements.
+type path struct {
+	component, start int // component is -1 for the run's refs
+	hops             []hop
+}
+
+type hop struct {
+	element
+	ref int
+}
+
+// blockRefs holds a reference for each lane of a block.
+type blockRefs [64]data.Ref
+
+// follow finds the reference at the end of p for each lane, or nil. positions are the operands that
+// hold those of its hops, the last hop's first.
+func (r *runner) follow(p *path, positions []kernel.Reg, lanes uint64, refs *blockRefs) {
+	if p.component < 0 {
+		start := r.refs[p.start]
+		each(lanes, func(i int) { refs[i] = start })
+	} else if page := r.stores[p.component].Page(r.page); page != nil {
+		column, first := page.Refs[p.start*core.Stride:], r.machine.Lane()
+		each(lanes, func(i int) { refs[i] = column[r.laneOf(first+i)] })
+	}
+	for k, hop := range p.hops {
+		at := r.machine.Vector(positions[len(p.hops)-1-k])
+		each(lanes, func(i int) { refs[i] = hop.follow(refs[i], int(at[i])) })
+	}
+}
+
+// item returns items[i], or zero if there is none.
+func item[T any](items []T, i int) (found T) {
+	if uint(i) < uint(len(items)) {
+		return items[i]
+	}
+	return found
+}
+
+// follow gives nil for a position that the collection lacks, never a reference of another type.
+func (h hop) follow(collection data.Ref, position int) data.Ref {
+	const neverOverflows = 1 << 40
+	if uint64(position) >= neverOverflows {
+		return nil
+	}
+	if h.inMap {
+		m := data.AsMap(collection)
+		return item(m.Refs, m.RefAt(position)+h.ref)
+	}
+	return item(data.AsVec(collection).Refs, position*h.layout.Refs+h.ref)
+}
+
+func (r *runner) askCollection(j *job, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
+	to := &j.paths[0]
+	if j.task == elementWord && !j.element.inMap && to.component < 0 && len(to.hops) == 0 {
+		lookUp(m.Vector(in.Dst), m.Vector(in.X), data.AsVec(r.refs[to.start]).Words, j.element.layout.Words, j.word)
+		return
+	}
+	var refs blockRefs
+	r.follow(to, in.Args, lanes, &refs)
+	switch j.task {
+	case sameText:
+		var others blockRefs
+		var same uint64
+		r.follow(&j.paths[1], in.Args[len(to.hops):], lanes, &others)
+		each(lanes, func(i int) { same |= num.Bool(refs[i] == others[i] || data.Text(refs[i]) == data.Text(others[i])) << i })
+		*m.Word(in.Dst) = same
+	case lengthOf:
+		out := m.Vector(in.Dst)
+		each(lanes, func(i int) { out[i] = uint64(data.Len(refs[i])) })
+	case mapPosition:
+		out, keys := m.Vector(in.Dst), m.Vector(in.X)
+		each(lanes, func(i int) { out[i] = uint64(data.AsMap(refs[i]).FindWord(keys[i])) })
+	default:
+		elementWords(j, m.Vector(in.Dst), m.Vector(in.X), &refs, lanes)
+	}
+}
+
+// lookUp reads one word of the elements of a Vec that all lanes share.
+func lookUp(out, positions, words []uint64, stride, word int) {
+	out = out[:len(positions)]
+	for i, position := range positions {
+		out[i] = item(words, int(position)*stride+word)
+	}
+}
+
+func elementWords(j *job, out, positions []uint64, refs *blockRefs, lanes uint64) {
+	if j.element.inMap {
+		each(lanes, func(i int) {
+			m := data.AsMap(refs[i])
+			out[i] = item(m.Words, m.WordAt(int(positions[i]))+j.word)
+		})
+		return
+	}
+	stride := j.element.layout.Words
+	each(lanes, func(i int) { out[i] = item(data.AsVec(refs[i]).Words, int(positions[i])*stride+j.word) })
+}
