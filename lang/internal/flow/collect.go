@@ -321,7 +321,10 @@ func (c *collector) each(e *ir.Each) {
 // header records what a loop's bindings and filters need.
 func (c *collector) header(e *ir.Each) {
 	const what = "each"
-	effects := ir.ReadsWorld | looksUp
+	effects := ir.ReadsWorld
+	if !e.BySlot { // a for-each goes by storages, as the accessors do
+		effects |= looksUp
+	}
 	for _, column := range e.Columns {
 		kind, at := readsKey, column.Var.Span
 		if column.Var.Mode == ir.Inout {
