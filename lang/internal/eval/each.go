@@ -93,7 +93,7 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 	if c.unseenWrites != unseenWrites {
 		l.gather = nil
 	}
-	if e.Splits && e.Near == nil {
+	if e.Splits {
 		l.split = c.splitter(e, l)
 	}
 	out.add(l.run)

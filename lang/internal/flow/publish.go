@@ -27,7 +27,7 @@ func (g *graph) publish() {
 	}
 	for _, body := range g.loops {
 		body.loop.Needs = p.needs(body)
-		body.loop.Splits = g.splits(body)
+		body.loop.Splits = body.loop.Near == nil && g.splits(body)
 		body.loop.Grows = body.loop.BySlot && grows(body)
 	}
 	for _, s := range g.Systems {
