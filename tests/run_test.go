@@ -48,37 +48,38 @@ func TestExpression(t *testing.T) {
 
 func TestWrongUsageGetsOneLine(t *testing.T) {
 	t.Parallel()
-	dir := newFolder(t, "a.ecs", movers, "sub/b.ecs", "")
+	dir := newFolder(t, "a.ecs", movers, "sub/b.ecs", "", "s", "")
 	for line, says := range map[string]string{
-		"run":                      "needs FILE",
-		"run missing.ecs":          "missing.ecs",
-		"check sub":                "folder",
-		"chek a.ecs":               "no command or file named chek",
-		"a.ecs --tick 3":           "unknown flag --tick",
-		"a.ecs --ticks":            "--ticks needs a value",
-		"a.ecs --ticks -1":         "whole number",
-		"a.ecs --workers 0":        "--workers",
-		"a.ecs --dt 0":             "--dt",
-		"a.ecs --max-memory lots":  "512M",
-		"a.ecs --save --ticks 3":   "--save needs a name",
-		"a.ecs --save a.ecs":       "the script itself",
-		"a.ecs --save x --dump x":  "both",
-		"a.ecs --load missing":     "missing",
-		"a.ecs extra":              "put -- before extra",
-		"a.ecs --gif out.gif":      "--view",
-		"a.ecs --view Pos":         "needs a terminal",
-		"- --watch":                "needs a file",
-		"--ticks 3":                "needs a file",
-		"test --run (":             "regular expression",
-		"fmt -w -":                 "standard input",
-		"version now":              "does not take now",
-		"expand a.ecs --ticks 3":   "unknown flag --ticks",
-		"repl missing.ecs":         "missing.ecs",
-		"test missing":             "missing",
-		"help println":             "ecslisp doc",
-		"-e 1 a.ecs":               "no file",
-		"check a.ecs missing.ecs":  "missing.ecs",
-		"a.ecs --timeout sometime": "5s",
+		"run":                       "needs FILE",
+		"run missing.ecs":           "missing.ecs",
+		"check sub":                 "folder",
+		"chek a.ecs":                "no command or file named chek",
+		"a.ecs --tick 3":            "unknown flag --tick",
+		"a.ecs --ticks":             "--ticks needs a value",
+		"a.ecs --ticks -1":          "whole number",
+		"a.ecs --workers 0":         "--workers",
+		"a.ecs --dt 0":              "--dt",
+		"a.ecs --max-memory lots":   "512M",
+		"a.ecs --save --ticks 3":    "--save needs a name",
+		"a.ecs --save a.ecs":        "the script itself",
+		"a.ecs --save ./x --dump x": "both",
+		"a.ecs --load s --dump s":   "replace the snapshot",
+		"a.ecs --load missing":      "missing",
+		"a.ecs extra":               "put -- before extra",
+		"a.ecs --gif out.gif":       "--view",
+		"a.ecs --view Pos":          "needs a terminal",
+		"- --watch":                 "needs a file",
+		"--ticks 3":                 "needs a file",
+		"test --run (":              "regular expression",
+		"fmt -w -":                  "standard input",
+		"version now":               "does not take now",
+		"expand a.ecs --ticks 3":    "unknown flag --ticks",
+		"repl missing.ecs":          "missing.ecs",
+		"test missing":              "missing",
+		"help println":              "ecslisp doc",
+		"-e 1 a.ecs":                "no file",
+		"check a.ecs missing.ecs":   "missing.ecs",
+		"a.ecs --timeout sometime":  "5s",
 	} {
 		got := dir.run(strings.Fields(line)...)
 		assert.Equal(t, result{stderr: got.stderr, status: 2}, got, line)
@@ -155,6 +156,17 @@ func TestSaveAndLoadContinueARun(t *testing.T) {
 
 	got = dir.run("a.ecs", "--ticks", "1", "--save", "missing/s")
 	assert.Equal(t, result{stderr: got.stderr, status: 1}, got, "a bad path is found before the run")
+}
+
+func TestLoadKeepsTheClockUnlessToldOtherwise(t *testing.T) {
+	t.Parallel()
+	dir := newFolder(t, "a.ecs", "(defsystem s (println (dt w))) (defstage update [s]) (when (= args [\"stop\"]) (stop! world))")
+	dir.output("a.ecs", "--ticks", "0", "--dt", "2", "--save", "s")
+	assert.Equal(t, "2.0\n", dir.output("a.ecs", "--ticks", "1", "--load", "s"))
+	assert.Equal(t, "3.0\n", dir.output("a.ecs", "--ticks", "1", "--load", "s", "--dt", "3"))
+
+	dir.output("a.ecs", "--ticks", "0", "--save", "s", "--", "stop")
+	assert.Equal(t, result{stderr: "ecslisp: s was saved after stop!, so no tick runs\n"}, dir.run("a.ecs", "--ticks", "1", "--load", "s"))
 }
 
 func TestDumpIsOneJSONEntityALine(t *testing.T) {

@@ -31,10 +31,14 @@ func (in *invocation) checkRunFiles() error {
 	outputs := slices.DeleteFunc([]string{in.save, in.dump, in.gif}, func(path string) bool { return path == "" })
 	for i, path := range outputs {
 		switch {
-		case slices.Contains(outputs[:i], path) && path != os.DevNull:
+		case path == os.DevNull:
+			continue
+		case slices.ContainsFunc(outputs[:i], func(other string) bool { return script.IsSameFile(path, other) }):
 			return usagef("two results would both be written to %s", path)
 		case path == stdoutPath:
 			continue
+		case path != in.save && script.IsSameFile(path, in.load):
+			return usagef("writing %s would replace the snapshot of --load", path)
 		case len(in.operands) > 0 && script.IsSameFile(path, in.operands[0]):
 			return usagef("writing %s would replace the script itself", path)
 		}

@@ -110,10 +110,26 @@ func (r *runner) start(ctx context.Context, file script.File) (err error) {
 		r.status, err = tool.RunMain(ctx, engine)
 	}
 	if err == nil && r.load != "" {
-		err = r.host.Restore(ctx, r.load)
+		err = r.restore(ctx)
 	}
 	r.started = err == nil
 	return err
+}
+
+// restore applies --load. A snapshot holds a dt, which yields to --dt.
+func (r *runner) restore(ctx context.Context) error {
+	engine := r.host.Engine
+	dt := tool.StatusOf(engine).DT
+	if err := r.host.Restore(ctx, r.load); err != nil {
+		return err
+	}
+	if engine.Stopped() && r.ticks > 0 {
+		r.console.Notef("%s was saved after stop!, so no tick runs", r.load)
+	}
+	if r.has("--dt") {
+		return engine.World().SetDT(dt)
+	}
+	return nil
 }
 
 func (r *runner) watchFile(ctx context.Context, file script.File) error {

@@ -123,8 +123,15 @@ func Find(path string) ([]string, error) {
 	return found, nil
 }
 
-// IsSameFile reports whether two paths lead to one file that exists.
+// IsSameFile reports whether two paths lead to one file, or would once it is written.
 func IsSameFile(a, b string) bool {
+	if filepath.Base(a) == filepath.Base(b) && isOneFile(filepath.Dir(a), filepath.Dir(b)) {
+		return true
+	}
+	return isOneFile(a, b)
+}
+
+func isOneFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
