@@ -25,7 +25,7 @@ func TestHelpAndVersion(t *testing.T) {
 func TestDoc(t *testing.T) {
 	t.Parallel()
 	dir := newFolder(t)
-	for _, name := range []string{"push!", "defsystem", "let", "->>", "-", "E0130"} {
+	for _, name := range []string{"push!", "defsystem", "let", "->>", "-", "gensym", "E0130"} {
 		assert.Contains(t, dir.output("doc", name), name)
 	}
 	got := dir.run("doc", "prinln")
@@ -71,6 +71,8 @@ func TestPlan(t *testing.T) {
 	plan := dir.output("plan", "a.ecs")
 	assert.Regexp(t, `(?s)update.*move.*batch.*tell`, plan)
 	assert.NotContains(t, linesOf(plan), "ran")
+	near := dir.pipe(movers+"(each-near world Pos (Vec2) 1 [^mut n : Name] (set! n.text \"near\"))", "plan", "-")
+	assert.Contains(t, near.stdout, "scalar: each-near", "it is never split")
 	assert.Regexp(t, `(?s)^digraph.*move.*->.*}\n$`, dir.output("plan", "a.ecs", "--dot"))
 }
 

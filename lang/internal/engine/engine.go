@@ -68,8 +68,7 @@ type Engine struct {
 	unusable string
 
 	session session
-	program *program // nil until something is loaded
-	files   []string
+	program *program   // nil until something is loaded
 	last    *heldValue // what *1 stands for
 	// worldly names the globals whose values came from a world or a random draw.
 	worldly map[string]bool
@@ -119,9 +118,6 @@ func (e *Engine) Configure(s Settings) {
 
 // SetFS changes where the next file's imports are found.
 func (e *Engine) SetFS(fsys fs.FS) { e.config.FS = fsys }
-
-// Files returns the paths that imports last tried to read.
-func (e *Engine) Files() []string { return e.files }
 
 // World returns the world that scripts call world.
 func (e *Engine) World() *ecs.World { return (*ecs.World)(e.view) }

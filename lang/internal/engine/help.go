@@ -11,10 +11,16 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
-// builtinHelp returns the help for a builtin or an error code.
+// builtinHelp returns the help for a builtin, a function of macros or an error code.
 func builtinHelp(name string) (string, bool) {
 	if entry := builtin.Lookup(name); entry != nil && !entry.Private() {
 		return entry.Describe(), true
+	}
+	if doc, ok := expand.MacroFunctionDoc(name); ok {
+		if hint := expand.Counterpart(name); hint != "" {
+			doc.Help += "\nOutside a macro: " + hint
+		}
+		return doc.String(), true
 	}
 	return diag.Explain(name)
 }

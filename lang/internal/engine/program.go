@@ -31,7 +31,7 @@ type program struct {
 	callables map[string][]*callable // by name
 }
 
-// compile expands and checks a draft. It changes nothing but the list of files read.
+// compile expands and checks a draft. It changes nothing.
 func (e *Engine) compile(ctx context.Context, d *draft) (*program, *Failure) {
 	expanded, failure := e.expand(ctx, d)
 	if failure != nil {
@@ -73,9 +73,6 @@ func (e *Engine) expand(ctx context.Context, d *draft) (*expand.Result, *Failure
 		IsBuiltin:    func(name string) bool { return builtin.Lookup(name) != nil },
 		BuiltinNames: builtin.Names, Help: builtinHelp, Limits: e.config.ExpandLimits,
 	})
-	if d.mode.readsFile() {
-		e.files = expanded.Files
-	}
 	return expanded, rejected(ctx, errs)
 }
 

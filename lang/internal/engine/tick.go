@@ -112,7 +112,7 @@ func (p *program) hasFunction(name string) bool {
 
 // Status is what the command shows of a running program.
 type Status struct {
-	HasUpdate, HasMain bool
+	HasUpdate bool
 	// Ran says that a system or a stage has been run.
 	Ran      bool
 	Stopped  bool
@@ -126,8 +126,8 @@ func (e *Engine) Status() Status {
 	w := e.machine.World.Core
 	update, _ := e.program.value(updateName)
 	return Status{
-		HasUpdate: update != nil && update.Type.Kind == types.KindStage, HasMain: e.program.hasFunction("main"),
-		Ran: e.roster.Ran, Stopped: w.Stopped.Load(), Tick: w.Tick, Entities: w.Count, DT: w.DT,
+		HasUpdate: update != nil && update.Type.Kind == types.KindStage,
+		Ran:       e.roster.Ran, Stopped: w.Stopped.Load(), Tick: w.Tick, Entities: w.Count, DT: w.DT,
 	}
 }
 

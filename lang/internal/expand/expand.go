@@ -52,8 +52,6 @@ type Config struct {
 type Result struct {
 	// Program is nil after an error.
 	Program *ast.Program
-	// Files are the paths in Config.FS that imports read or failed to read.
-	Files []string
 	// Entries says what became of each of Config.Entries.
 	Entries []EntryInfo
 
@@ -77,7 +75,7 @@ func Program(ctx context.Context, config Config) (*Result, diag.List) {
 		}
 		program = e.buildProgram()
 	})
-	result := &Result{Files: e.files, expander: e}
+	result := &Result{expander: e}
 	if errs := e.firstPhaseErrors(); len(errs) > 0 {
 		return result, errs
 	}
@@ -98,7 +96,6 @@ type expander struct {
 	modules        []*module          // in the order that they were opened
 	homes          map[string]*module // by the name that stamps use
 	importing      []importStep
-	files          []string
 	known          map[string]libraryName // those that were looked up
 
 	tops        []*top // of the prelude and the script, in order

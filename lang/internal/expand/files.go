@@ -74,20 +74,10 @@ func (e *expander) findFile(name string) (string, *sourceFile) {
 	}
 	for _, path := range paths {
 		if file := e.readFile(path); file != nil {
-			e.noteFile(path)
 			return path, file
 		}
 	}
-	if !isStandardModule(name) {
-		e.noteFile(paths[0])
-	}
 	return "", nil
-}
-
-func (e *expander) noteFile(path string) {
-	if !slices.Contains(e.files, path) {
-		e.files = append(e.files, path)
-	}
 }
 
 // readFile returns nil if there is no such file. Only a file that reads well is cached.

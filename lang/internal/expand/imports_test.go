@@ -60,7 +60,6 @@ func TestCIDsTravelWithTheirTypes(t *testing.T) {
 
 func TestATemplateReachesItsModulesHiddenNames(t *testing.T) {
 	result := expanded(t, configOf(t, "(import b) (import lib/a :refer [m]) (defn hidden []) (m s)", files...))
-	assert.Equal(t, []string{"b.ecs", "lib/a.ecs"}, result.Files)
 	access := result.Program.Entry.Globals["s-impl"].Decl.(*ast.Func).Body[0].(*ast.Access)
 	assert.Equal(t, "lib/a/Own", access.Reads[0].Global.QualifiedName())
 }
@@ -72,7 +71,6 @@ func TestCacheHidesChangesToFiles(t *testing.T) {
 	config.FS, config.Cache = fstest.MapFS{}, config.Cache.Clone()
 	expanded(t, config)
 	config.Cache = nil
-	result, errs := expand.Program(t.Context(), config)
+	_, errs := expand.Program(t.Context(), config)
 	assert.Len(t, errs, 1)
-	assert.Equal(t, []string{"b.ecs"}, result.Files)
 }

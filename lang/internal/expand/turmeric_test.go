@@ -20,5 +20,5 @@ func TestEveryTurmericBuiltinIsHiddenUntilAskedFor(t *testing.T) {
 func TestATurmericProgramImportsTurmericFilesFirst(t *testing.T) {
 	config := configOf(t, "(import a) (import b)", "a.tur", "(def s (dense-new))", "a.ecs", "(oops", "b.ecs", "")
 	config.File = "main.tur"
-	assert.Equal(t, []string{"a.tur", "b.ecs"}, expanded(t, config).Files)
+	assert.Empty(t, mistakes(t, config))
 }
