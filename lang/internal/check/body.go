@@ -34,9 +34,10 @@ type body struct {
 // local is a binding in scope.
 type local struct {
 	*ir.Var
-	parameter bool // an int converts to a world only when it is one
-	handle    bool // it is the w of a defsystem
-	visited   bool // each or doseq bound it
+	parameter bool    // an int converts to a world only when it is one
+	handle    bool    // it is the w of a defsystem
+	visited   bool    // each or doseq bound it
+	storage   ir.Expr // the (.C w) that a let bound it to, if w cannot change
 }
 
 // checkBody checks inst once, given the present guesses and variables.
@@ -199,7 +200,7 @@ func (b *body) define(l *ast.Local, as local) {
 	}
 }
 
-// origin returns what is known of the binding that e names directly, if it is a parameter or a loop's.
+// origin returns what is known of the binding that e names directly, if it is a parameter, a loop's or a storage.
 func (b *body) origin(e ir.Expr) local {
 	if read, ok := e.(*ir.Local); ok {
 		return b.origins[read.Var]

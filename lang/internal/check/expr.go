@@ -182,6 +182,7 @@ func (b *body) unusable(span diag.Span, fallback *types.Type, operands ...ir.Exp
 
 func (b *body) let(e *ast.Let, want *types.Type) ir.Expr {
 	bindings := b.bindAll(e.Bindings)
+	b.noteStorages(bindings)
 	body := b.sequence(e.Body, want, e.At)
 	if len(bindings) == 0 {
 		return body

@@ -73,7 +73,20 @@ func (b *body) keyed(name string, t *types.Type, span diag.Span, keys []*ir.Key,
 	return x
 }
 
-// nativeAccess turns an operation on (.C w) into the world's own, which flow and batch know. It leaves any other call.
+// noteStorages remembers the bindings of a let that will always be (.C w).
+func (b *body) noteStorages(bindings []ir.Binding) {
+	for _, bound := range bindings {
+		world, _ := ir.WorldStorage(bound.Value)
+		if typed, ok := world.(*ir.Convert); ok && bound.Var.Mode == ir.Plain {
+			if w, ok := typed.X.(*ir.Local); ok && (w.Var.Mode == ir.Plain || w.Var.Mode == ir.Borrow) {
+				b.origins[bound.Var] = local{Var: bound.Var, storage: bound.Value}
+			}
+		}
+	}
+}
+
+// nativeAccess turns an operation on (.C w), or on a name for it, into the world's own, which flow and batch know.
+// It leaves any other call.
 func (b *body) nativeAccess(x ir.Expr) ir.Expr {
 	call, ok := x.(*ir.Intrinsic)
 	if !ok || len(call.Args) < 2 {
@@ -84,6 +97,10 @@ func (b *body) nativeAccess(x ir.Expr) ir.Expr {
 		storage = tag.X
 	}
 	world, key := ir.WorldStorage(storage)
+	if named := b.origin(storage).storage; named != nil {
+		world, key = ir.WorldStorage(named)
+		world = copyPath(world)
+	}
 	if key == nil {
 		return x
 	}
