@@ -153,6 +153,8 @@ func (p *plan) Run(system int, sc *core.Scope) error {
 	return nil
 }
 
+func (*plan) Share(p *core.Pool, job core.Job, items int) { p.Run(job, items) }
+
 func (*plan) Done(int) {}
 
 func (s *System) call(w *World) (err error) {

@@ -80,15 +80,22 @@ func repeated(n int, text string) string {
 }
 
 func BenchmarkTickOf100TinySystems(b *testing.B) {
-	r := loaded(b, repeated(100, "(defresource R# [n : int]) (defsystem s# [] [R#] (inc! (.n (resource w R#))))\n")+
-		"(defstage update ["+repeated(100, "s# ")+"])")
-	r.tick(10)
-	ctx := b.Context()
-	b.ReportAllocs()
-	for b.Loop() {
-		if err := r.Tick(ctx); err != nil {
-			b.Fatal(err)
-		}
+	for _, kind := range []struct{ name, system string }{
+		{"resource", "(defresource R# [n : int]) (defsystem s# [] [R#] (inc! (.n (resource w R#))))\n"},
+		{"loop of 10", "(defcomponent C# [n : int]) (defsystem s# [] [C#] (each w [^mut c : C#] (inc! c.n)))\n" +
+			"(dotimes [i 10] (spawn! world (C#)))\n"},
+	} {
+		b.Run(kind.name, func(b *testing.B) {
+			r := loaded(b, repeated(100, kind.system)+"(defstage update ["+repeated(100, "s# ")+"])")
+			r.tick(10)
+			ctx := b.Context()
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := r.Tick(ctx); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 type Runner interface {
 	// Run runs one system, on any goroutine. It turns the system's faults into errors.
 	Run(system int, sc *Scope) error
+	// Share calls p.Run(job, items). At other times, Run is called on the goroutine that runs the Schedule.
+	Share(p *Pool, job Job, items int)
 	// Done is called for each system that ran, in listed order, on the goroutine that runs the Schedule.
 	Done(system int)
 }
@@ -86,7 +88,7 @@ func (s *Schedule) runWave(p *Pool, w *World, wave int, timed bool) (err error) 
 	shared := shareable && (p.Force || !s.small[wave])
 	s.job.systems, s.job.timed = systems, shared || shareable && timed
 	if shared {
-		p.Run(&s.job, len(systems))
+		s.job.runner.Share(p, &s.job, len(systems))
 	} else {
 		for i := range systems {
 			s.job.Do(0, i)

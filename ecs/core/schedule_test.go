@@ -98,8 +98,9 @@ func TestFailingWaveFinishesAndFirstErrorWins(t *testing.T) {
 
 type idleRunner struct{}
 
-func (idleRunner) Run(int, *Scope) error { return nil }
-func (idleRunner) Done(int)              {}
+func (idleRunner) Run(int, *Scope) error             { return nil }
+func (idleRunner) Share(p *Pool, job Job, items int) { p.Run(job, items) }
+func (idleRunner) Done(int)                          {}
 
 func TestSteadyRunsDoNotAllocate(t *testing.T) {
 	r := NewRegistry()

@@ -101,6 +101,16 @@ func (t *Thread) Reenter(ctx context.Context, do func(*Thread)) *Fault {
 	return fault
 }
 
+// Within is Try in another scope, printing to output unless that is nil.
+func (t *Thread) Within(scope *core.Scope, output *Output, do func(*Thread)) *Fault {
+	outerScope, outerRand, outerOutput := t.Scope, t.Rand, t.Output
+	t.Enter(scope)
+	t.Output = output
+	fault := t.Try(do)
+	t.Scope, t.Rand, t.Output = outerScope, outerRand, outerOutput
+	return fault
+}
+
 // Delegate runs wait, during which t does nothing itself, and any goroutine may Assist it.
 func (t *Thread) Delegate(wait func()) {
 	m := t.Machine

@@ -115,8 +115,7 @@ func (r *Roster) RunStage(t *rt.Thread, s *Stage, handle int64) {
 	p, world := r.planOf(t, s), coreWorld(t, handle)
 	r.Ran = true
 	p.caller, p.handle, p.flushed, p.unwritten = t, handle, 0, nil
-	var err error
-	t.Delegate(func() { err = p.schedule.Run(r.machine.Pool, world, p) })
+	err := p.schedule.Run(r.machine.Pool, world, p)
 	p.caller = nil
 	if err != nil {
 		panic(err)
@@ -158,6 +157,7 @@ type plan struct {
 
 	caller    *rt.Thread
 	handle    int64
+	shared    bool      // workers are running the current wave
 	flushed   int       // how many systems have had their output written
 	unwritten *rt.Fault // the first failure to write it
 }
@@ -168,10 +168,17 @@ func (p *plan) Run(system int, scope *core.Scope) error {
 	if system != p.flushed {
 		output = &p.outputs[system]
 	}
-	if fault := p.systems[system].run(p.caller, scope, output, p.handle); fault != nil {
+	if fault := p.systems[system].run(p.caller, scope, output, p.handle, p.shared); fault != nil {
 		return fault
 	}
 	return nil
+}
+
+// Share has workers run a wave.
+func (p *plan) Share(pool *core.Pool, job core.Job, items int) {
+	p.shared = true
+	defer func() { p.shared = false }()
+	p.caller.Delegate(func() { pool.Run(job, items) })
 }
 
 // Done writes what a system printed.

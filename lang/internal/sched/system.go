@@ -80,13 +80,9 @@ func (r *Roster) Run(t *rt.Thread, s *System, handle int64) {
 	t.NeedOutside("run a system")
 	s = r.prepare(s)
 	r.Ran = true
-	var fault *rt.Fault
 	s.scope.Begin(s.access, coreWorld(t, handle))
-	t.Delegate(func() {
-		defer s.scope.End()
-		fault = s.run(t, &s.scope, nil, handle)
-	})
-	if fault != nil {
+	defer s.scope.End()
+	if fault := s.run(t, &s.scope, nil, handle, false); fault != nil {
 		panic(fault)
 	}
 }
@@ -102,16 +98,20 @@ func (r *Roster) prepare(s *System) *System {
 	return s
 }
 
-// run calls the system's function in scope, on behalf of a thread that has delegated.
-func (s *System) run(t *rt.Thread, scope *core.Scope, output *rt.Output, handle int64) *rt.Fault {
+// run calls the system's function in scope: on t itself or, if t has delegated, on its behalf.
+func (s *System) run(t *rt.Thread, scope *core.Scope, output *rt.Output, handle int64, delegated bool) *rt.Fault {
 	if s.timing != nil {
 		defer s.timing.add(time.Now())
 	}
-	return t.Assist(scope, output, func(helper *rt.Thread) {
+	call := func(t *rt.Thread) {
 		words := [...]uint64{rt.Int(handle)}
 		args := [...]data.Value{{Words: words[:]}}
-		helper.CallClosure(s.RunFn, args[:], data.Value{})
-	})
+		t.CallClosure(s.RunFn, args[:], data.Value{})
+	}
+	if delegated {
+		return t.Assist(scope, output, call)
+	}
+	return t.Within(scope, output, call)
 }
 
 func (t *Timing) add(start time.Time) {
