@@ -94,6 +94,9 @@ func effectsOf(e *ir.Intrinsic, o operands, access ir.Permission) ir.Effect {
 			effects |= looksUp
 		}
 	}
+	if countsAll := e.Builtin.Name == countWith && len(e.Keys) == 0; countsAll {
+		effects |= ir.AsksEntities
+	}
 	if runsSystems := effects&ir.OutsideOnly != 0 && o.code && takesWorld(e); runsSystems {
 		effects |= ir.ReadsWorld | ir.ChangesWorld | mutatesAnything
 	}

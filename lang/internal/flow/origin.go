@@ -236,5 +236,6 @@ const (
 	mintRead   = "make-read-cap"
 	mintWrite  = "make-write-cap"
 	makeSystem = "make-system"
+	countWith  = "count-with"
 	loadWorld  = "%load"
 )

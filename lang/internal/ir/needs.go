@@ -23,6 +23,7 @@ const (
 	CallsUnknown                      // makes a call that cannot be followed
 	UsesCaptured                      // uses a ^mut binding captured from outside itself
 	UsesOtherWorld                    // uses a world that is not plainly its w
+	Exits                             // calls exit
 	OutsideOnly                       // does what no running system may
 	Prints                            // writes to standard output or error
 	Draws                             // takes from the random stream
@@ -38,5 +39,5 @@ const (
 	Faults                            // may fail or exit, other than by passing a limit
 
 	// RunsAlone are the effects that keep a system from sharing a wave.
-	RunsAlone = Spawns | CallsHost | CallsUnknown | UsesCaptured | UsesOtherWorld
+	RunsAlone = Spawns | CallsHost | CallsUnknown | UsesCaptured | UsesOtherWorld | Exits
 )

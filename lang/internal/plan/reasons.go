@@ -19,6 +19,7 @@ var aloneReasons = [...]struct {
 	{ir.CallsUnknown, "it makes a call that the checker cannot follow"},
 	{ir.UsesCaptured, "it uses a ^mut binding captured from outside itself"},
 	{ir.UsesOtherWorld, "it uses a world that is not plainly its w"},
+	{ir.Exits, "it may end the program"},
 }
 
 func (b *builder) whyAlone(run *ir.Func) []string {
