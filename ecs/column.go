@@ -136,6 +136,9 @@ func (c *Column[N]) slice(chunk Chunk, write bool) []N {
 	if p == nil {
 		return nil
 	}
+	if write {
+		store.TouchAll()
+	}
 	first := &p.Words[place.word*core.Stride+chunk.slot&laneMask]
 	return unsafe.Slice((*N)(unsafe.Pointer(first)), chunk.len)
 }

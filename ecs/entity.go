@@ -12,5 +12,5 @@ func (e Entity) Slot() int { return core.Entity(e).Slot() }
 // Generation returns how many entities had the slot before this one.
 func (e Entity) Generation() uint32 { return core.Entity(e).Generation() }
 
-// String returns "#slot:generation".
+// String returns "#slot:generation", or "ENTITY_NIL", as a script prints it.
 func (e Entity) String() string { return core.Entity(e).String() }

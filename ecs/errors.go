@@ -32,7 +32,11 @@ func (w *World) Err() error {
 
 // refuse records that the running system may not do something.
 func (w *World) refuse(verb, object, remedy string) error {
-	return w.view().Fail(fmt.Errorf("%w: system %s may not %s %s; %s", ErrAccess, w.scope().Actor.Name, verb, object, remedy))
+	who := "a running system"
+	if w.scope().InSystem() {
+		who = "system " + w.scope().Actor.Name
+	}
+	return w.view().Fail(fmt.Errorf("%w: %s may not %s %s; %s", ErrAccess, who, verb, object, remedy))
 }
 
 func (w *World) mayRead(k *core.Key) error {
@@ -53,17 +57,23 @@ func (w *World) maySpawn() error {
 	if !w.usable() {
 		return errNoWorld
 	}
-	if w.scope().Alone() {
+	if w.alone() {
 		return nil
 	}
 	return w.refuse("spawn or despawn", "entities", "set Alone")
+}
+
+// alone also holds a system to its word when it goes round its view, to the unguarded World.
+func (w *World) alone() bool {
+	running := w.state().Running
+	return w.scope().Alone() && (running == nil || running.Traits&core.Alone != 0)
 }
 
 func (w *World) outsideSystems(verb, object string) error {
 	if !w.usable() {
 		return errNoWorld
 	}
-	if w.scope().InSystem() {
+	if w.scope().InSystem() || w.state().Running != nil {
 		return w.refuse(verb, object, "only code outside systems may")
 	}
 	return nil

@@ -84,7 +84,7 @@ func (w *World) keyOf(goType reflect.Type, role core.Role) (*core.Key, error) {
 		return nil, fmt.Errorf("a %v is a value, and %v is a pointer", role, goType)
 	case !registry.GoOnly:
 		return nil, fmt.Errorf("%v has not been registered with the engine as a %v", goType, role)
-	case !w.scope().Alone():
+	case !w.alone():
 		return nil, w.refuse("use", goType.String(), "add it to Reads or Writes")
 	}
 	layout, err := data.LayoutOfGo(goType)

@@ -31,7 +31,7 @@ func (w *World) Spawn(components ...any) (_ Entity, err error) {
 			return 0, err
 		}
 		if slices.ContainsFunc(parts, func(p part) bool { return p.store == store }) {
-			return 0, fmt.Errorf("the component %s is given twice", store.Key.Name)
+			return 0, errGivenTwice(store)
 		}
 		parts = append(parts, part{store, value})
 		shape += store.Key.Shape()
@@ -86,6 +86,9 @@ func (w *World) SpawnWith(components ...Component) (_ Entity, err error) {
 		if b.version != b.registry.Version || b.state != state {
 			store = state.Store(store.Key.ID)
 		}
+		if slices.Contains(stores, store) {
+			return 0, errGivenTwice(store)
+		}
 		shape += store.Key.Shape()
 		stores = append(stores, store)
 	}
@@ -99,6 +102,10 @@ func (w *World) SpawnWith(components ...Component) (_ Entity, err error) {
 		}
 	}
 	return Entity(e), nil
+}
+
+func errGivenTwice(s *core.Store) error {
+	return fmt.Errorf("the component %s is given twice", s.Key.Name)
 }
 
 func (w *World) full(err error) error {

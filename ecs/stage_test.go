@@ -106,3 +106,23 @@ func TestAnyNumberOfWorkersGivesOneResult(t *testing.T) {
 	}
 	assert.Len(t, results, 1)
 }
+
+func TestTheUnguardedWorldKeepsItsShapeWhileASystemRuns(t *testing.T) {
+	w := ecs.NewWorld()
+	e := must(w.Spawn(Pos{}))
+	run := func(alone bool, do func() error) error {
+		var stage ecs.Stage
+		check(stage.Add(ecs.System{Name: "stray", Alone: alone, Run: func(*ecs.World) error { return do() }}))
+		return stage.Run(w)
+	}
+	spawn := func() error {
+		_, err := w.Spawn(Pos{})
+		return err
+	}
+	require.ErrorIs(t, run(false, spawn), ecs.ErrAccess)
+	require.ErrorIs(t, run(true, w.EndTick), ecs.ErrAccess)
+	require.ErrorIs(t, run(true, func() error { return new(ecs.Stage).Run(w) }), ecs.ErrAccess)
+	require.NoError(t, run(true, spawn))
+	assert.True(t, w.Despawn(e))
+	assert.Equal(t, 1, w.Len())
+}

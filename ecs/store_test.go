@@ -205,3 +205,12 @@ func TestHandlesFollowAChangeOfLayout(t *testing.T) {
 	require.ErrorContains(t, w.Err(), "during a loop")
 	assert.ErrorContains(t, labels.Set(e, Label{}), "has no field text")
 }
+
+func TestSpawnWithRefusesAComponentGivenTwice(t *testing.T) {
+	w := ecs.NewWorld()
+	pos := must(ecs.StoreOf[Pos](w))
+	e, err := w.SpawnWith(pos, pos)
+	require.ErrorContains(t, err, "given twice")
+	assert.Equal(t, "ENTITY_NIL", e.String())
+	assert.Zero(t, w.Len())
+}

@@ -1,6 +1,9 @@
 package core
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Query says which entities a loop visits. One Query serves any world.
 type Query struct {
@@ -8,6 +11,8 @@ type Query struct {
 	With, Without, Added, Changed []ID
 	// Near are the keys by which loops inside this one may search.
 	Near []ID
+	// Writes are the keys whose pages the loop may write to without calling [Store.Touch].
+	Writes []ID
 	// Steady promises that the body cannot make an entity stop matching.
 	Steady bool
 }
@@ -47,13 +52,18 @@ type pageMatch struct {
 // Cursor calls it and then End.
 func (c *Cursor) Begin(sc *Scope, w *World, q *Query) {
 	c.prepare(sc, w, q)
-	var m pageMatch
+	pages, n := c.pages, 0
 	for _, page := range w.pagesWith(c.with) {
+		if n == cap(pages) {
+			pages = slices.Grow(pages[:n], 1)
+		}
+		m := &pages[:n+1][n]
 		m.page = int(page)
 		if w.intersect(m.page, c.with, &m.lanes) && (len(c.without)+len(c.changes) == 0 || c.filter(m.page, &m.lanes)) {
-			c.pages = append(c.pages, m)
+			n++
 		}
 	}
+	c.pages = pages[:n]
 }
 
 func (c *Cursor) prepare(sc *Scope, w *World, q *Query) {

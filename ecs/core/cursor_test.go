@@ -36,7 +36,7 @@ func TestPinGoesOnAsAPrivateCopy(t *testing.T) {
 	pin.Words[pin.At] += 10
 	c.Close()
 	assert.Equal(t, []uint64{50, 12}, w.Store(ids[0]).Pages[0].Column(0)[:2])
-	assert.Empty(t, w.Store(ids[0]).watchers)
+	assert.Empty(t, w.Store(ids[0]).pins)
 }
 
 func TestPartsCoverTheWhole(t *testing.T) {
@@ -62,7 +62,7 @@ func TestUnwindClosesWhatAFaultLeftOpen(t *testing.T) {
 	}
 	sc.Unwind(1)
 	assert.Equal(t, 1, sc.Depth())
-	assert.Len(t, w.Store(ids[0]).watchers, 1)
+	assert.Len(t, w.Store(ids[0]).pins, 1)
 }
 
 func TestLoopsDoNotAllocate(t *testing.T) {

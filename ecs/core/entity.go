@@ -20,5 +20,8 @@ func (e Entity) Slot() int { return int(uint32(e)) - 1 }
 func (e Entity) Generation() uint32 { return uint32(e >> 32) }
 
 func (e Entity) String() string {
+	if e == 0 {
+		return "ENTITY_NIL"
+	}
 	return "#" + strconv.Itoa(e.Slot()) + ":" + strconv.FormatUint(uint64(e.Generation()), 10)
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
-	"sync/atomic"
 )
 
 const (
@@ -17,25 +15,10 @@ const (
 	minGridPoints = 32
 )
 
-// nearIndex is a frozen copy of the positions in a store. Forks of its Scope search it at once.
-type nearIndex struct {
-	key   *Key
-	store *Store
-	positions
-	lost slotSet // slots that lost the component since the freeze
-
-	frozen, watching bool
-
-	mu    sync.Mutex
-	scans int
-	built atomic.Int32
-	grids [maxGrids]grid
-}
-
 // OpenNear starts a loop over the entities that match q, and whose component id was within radius
 // of a centre when the outermost open loop began. z is ignored unless the component has one.
 func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *Cursor {
-	c := sc.push(w, q.Near)
+	c := sc.push(w, q)
 	index := sc.frozenIndex(w, w.Store(id))
 	c.prepare(sc, w, q)
 	c.index = index
@@ -43,17 +26,29 @@ func (sc *Scope) OpenNear(w *World, q *Query, id ID, x, y, z, radius float64) *C
 		z = 0
 	}
 	c.near = index.search(sc.hits.ball(x, y, z, radius), &sc.hits, c.near)
-	if len(index.lost)+len(c.without)+len(c.changes) > 0 {
-		c.near = slices.DeleteFunc(c.near, func(slot int32) bool { return !c.Matches(int(slot)) })
-		return c
-	}
-	for _, s := range c.with {
-		// Neither the index's own store nor one that every entity is in can rule any out.
-		if s != index.store && (s.Count != w.Count || sc.mayHaveUnborn()) {
-			c.near = s.keepPresent(c.near)
+	c.dropMismatches()
+	for _, id := range q.Writes {
+		if s := w.Store(id); len(s.indexes) > 0 {
+			for _, slot := range c.near {
+				s.Touch(int(slot))
+			}
 		}
 	}
 	return c
+}
+
+// dropMismatches narrows what a search found to what matches the query.
+func (c *Cursor) dropMismatches() {
+	if len(c.index.lost)+len(c.without)+len(c.changes) > 0 {
+		c.near = slices.DeleteFunc(c.near, func(slot int32) bool { return !c.Matches(int(slot)) })
+		return
+	}
+	for _, s := range c.with {
+		// Neither the index's own store nor one that every entity is in can rule any out.
+		if s != c.index.store && (s.Count != c.world.Count || c.scope.mayHaveUnborn()) {
+			c.near = s.keepPresent(c.near)
+		}
+	}
 }
 
 func (sc *Scope) mayHaveUnborn() bool { return sc.Access != nil && sc.Access.Traits&SetsBySlot != 0 }
@@ -69,70 +64,41 @@ func (s *Store) keepPresent(slots []int32) []int32 {
 	return kept
 }
 
-// frozenIndex returns the positions in s as the open loops see them. It freezes them if none has.
-func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
-	for outer := sc; outer != nil; outer = outer.parent {
-		for _, index := range outer.indexes {
-			if index.frozen && index.store == s {
-				return index
-			}
-		}
-	}
-	at := slices.IndexFunc(sc.indexes, func(index *nearIndex) bool { return !index.frozen && index.key == s.Key })
-	if at < 0 {
-		at = len(sc.indexes)
-		sc.indexes = append(sc.indexes, &nearIndex{key: s.Key})
-	}
-	// Unless something in this run may change the store, a copy made earlier in it is still right.
-	index, changeable := sc.indexes[at], sc.Alone() || sc.CanWrite(s.Key.ID)
-	if (changeable || index.store != s) && index.update(w, s) {
-		index.scans = 0
-		index.built.Store(0)
-	}
-	index.store = s
-	index.frozen = true
-	if sc.parent == nil && changeable {
-		index.watching = true
-		s.watchers = append(s.watchers, index)
-	}
-	return index
-}
-
-// forgetIndexes keeps only their memory, since the world may change before the Scope runs again.
-func (sc *Scope) forgetIndexes() {
-	for _, index := range sc.indexes {
-		index.store = nil
-	}
-}
-
-func (index *nearIndex) losing(slot int) { index.lost.add(slot) }
-
-func (index *nearIndex) thaw() {
-	if index.watching {
-		index.store.unwatch(index)
-	}
-	index.frozen, index.watching, index.lost = false, false, index.lost[:0]
-}
-
 // search returns the slots in a ball, in order. It reuses the memory of slots.
 func (index *nearIndex) search(b ball, hits *nearHits, slots []int32) []int32 {
 	if !(b.radius >= 0) || math.IsNaN(b.x) || math.IsNaN(b.y) || math.IsNaN(b.z) {
 		return slots[:0]
 	}
-	if b.radius > hugeRadius {
-		return b.collectHuge(index.points, slots[:0])
+	slots = index.searchCopy(&b, hits, slots[:0])
+	if len(index.patched) == 0 {
+		return slots
 	}
+	slots = slices.DeleteFunc(slots, func(slot int32) bool { return index.patched.has(int(slot)) })
+	slots = b.scan(index.patches, slots)
+	slices.Sort(slots)
+	return slots
+}
+
+func (index *nearIndex) searchCopy(b *ball, hits *nearHits, slots []int32) []int32 {
 	if g := index.gridFor(b.radius); g != nil {
-		if found, ok := g.collect(&b, slots[:0]); ok {
+		if found, ok := g.collect(b, slots); ok {
 			return hits.order(found, int(index.points[len(index.points)-1].slot))
 		}
 	}
-	return b.collect(index.points, slots[:0])
+	return b.scan(index.points, slots)
+}
+
+// scan appends the slots of the points that are in the ball.
+func (b *ball) scan(points []point, slots []int32) []int32 {
+	if b.radius > hugeRadius {
+		return b.collectHuge(points, slots)
+	}
+	return b.collect(points, slots)
 }
 
 // gridFor returns a grid that suits a radius, or nil if it is better to look at every position.
 func (index *nearIndex) gridFor(radius float64) *grid {
-	if len(index.points) < minGridPoints {
+	if len(index.points) < minGridPoints || radius > hugeRadius {
 		return nil
 	}
 	want := cellExponent(radius, index.is3D())

@@ -101,6 +101,46 @@ func TestNearFollowsWhatASystemThatRunsAloneDoes(t *testing.T) {
 	})
 }
 
+func TestNearFollowsChangesBetweenSearches(t *testing.T) {
+	rng, r := rand.New(rand.NewPCG(5, 8)), NewRegistry()
+	w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	s, writing := w.Store(id), &Query{With: []ID{id}, Writes: []ID{id}}
+	somewhere := func() data.Value { return floats(float64(rng.IntN(40)), float64(rng.IntN(40))) }
+	scatter := func(c *Cursor) {
+		for c.Next() {
+			c.Page(0).Save(c.Slot&laneMask, somewhere())
+		}
+		c.Close()
+	}
+	for range 600 {
+		spawn(t, w, somewhere(), id)
+	}
+	for step := range 3000 {
+		switch e, op := w.EntityAt(rng.IntN(600)), rng.IntN(200); {
+		case op == 0:
+			scatter(sc.Open(w, writing))
+		case op < 20:
+			scatter(sc.OpenNear(w, writing, id, 20, 20, 0, 2))
+		case op < 60:
+			spawn(t, w, somewhere(), id)
+		case op < 100:
+			w.Despawn(e)
+		case op < 120:
+			s.Remove(e.Slot())
+		case w.Alive(e):
+			s.Put(e.Slot(), somewhere())
+		}
+		x, y, at := float64(rng.IntN(40)), float64(rng.IntN(40)), floats(0, 0)
+		var want []Entity
+		for slot := range s.High {
+			if s.Get(slot, at) && math.Hypot(math.Float64frombits(at.Words[0])-x, math.Float64frombits(at.Words[1])-y) <= 9.5 {
+				want = append(want, w.EntityAt(slot))
+			}
+		}
+		require.Equal(t, want, drain(sc.OpenNear(w, &Query{}, id, x, y, 0, 9.5)), "step %d", step)
+	}
+}
+
 // jobFunc makes a function a Job.
 type jobFunc func(worker, item int)
 
@@ -113,7 +153,7 @@ func TestForksSearchOneIndex(t *testing.T) {
 	for i := range n {
 		spawn(t, w, floats(float64(i), 0), id)
 	}
-	whole := sc.Open(w, &Query{With: []ID{id}, Near: []ID{id}})
+	whole := sc.Open(w, &Query{With: []ID{id}, Near: []ID{id}, Writes: []ID{id}})
 	forks, counts := make([]Scope, 4), make([]int, n)
 	forcedPool(t, len(forks)).Run(jobFunc(func(worker, page int) {
 		fork := &forks[worker]
@@ -147,5 +187,20 @@ func BenchmarkNear(b *testing.B) {
 			near.Close()
 		}
 		c.Close()
+	}
+}
+
+// BenchmarkNearBetweenMoves moves one of 100,000 points and then searches, with no loop around the two.
+func BenchmarkNearBetweenMoves(b *testing.B) {
+	rng, r := rand.New(rand.NewPCG(1, 1)), NewRegistry()
+	w, sc, id := NewWorld(r), NewScope(r), r.Define("Pos", Component, structOf(data.FloatType, "x", "y")).ID
+	const n = 100_000
+	for range n {
+		spawn(b, w, floats(rng.Float64()*1000, rng.Float64()*1000), id)
+	}
+	for q := (&Query{}); b.Loop(); {
+		x, y := rng.Float64()*1000, rng.Float64()*1000
+		w.Store(id).Put(rng.IntN(n), floats(x, y))
+		sc.OpenNear(w, q, id, x, y, 0, 5).Close()
 	}
 }

@@ -28,7 +28,7 @@ func (c *Cursor) Pin(i int) *Pin {
 	}
 	pin := c.pins[n]
 	pin.store = c.with[i]
-	pin.store.watchers = append(pin.store.watchers, pin)
+	pin.store.pins = append(pin.store.pins, pin)
 	return pin
 }
 
@@ -47,14 +47,14 @@ func (pin *Pin) losing(slot int) {
 	pin.own.Words = lengthen(pin.own.Words[:0], t.Words)
 	pin.own.Refs = lengthen(pin.own.Refs[:0], t.Refs)
 	pin.page.Load(pin.At, pin.own)
-	if len(pin.store.watchers) > 1 {
+	if len(pin.store.pins) > 1 {
 		pin.own.Share() // another loop may take a copy too
 	}
 	pin.page, pin.Words, pin.Refs, pin.At, pin.Step = nil, pin.own.Words, pin.own.Refs, 0, 1
 }
 
 func (pin *Pin) release() {
-	pin.store.unwatch(pin)
+	pin.store.pins = without(pin.store.pins, pin)
 	clear(pin.own.Refs)
 	*pin = Pin{own: pin.own}
 }

@@ -11,8 +11,7 @@ type point struct {
 	slot    int32
 }
 
-// positions is a copy of the coordinates in a store. Nothing tells it of a write, so it keeps the
-// columns as they were: comparing them is far cheaper than indexing them again.
+// positions is a copy of the coordinates in a store. It keeps the columns as they were, to compare with.
 type positions struct {
 	points []point // in slot order, without those that have a NaN
 	axes   [3]axis
@@ -52,6 +51,17 @@ func (a axis) at(column *[PageSize]uint64, lane int) float64 {
 }
 
 func (ps *positions) is3D() bool { return ps.axes[2].exists }
+
+// pointAt returns the position that a page has now for a slot.
+func (ps *positions) pointAt(p *Page, slot int) point {
+	var at [3]float64
+	for i, a := range ps.axes {
+		if a.exists {
+			at[i] = a.at(p.Column(a.word), slot&laneMask)
+		}
+	}
+	return point{at[0], at[1], at[2], int32(slot)}
+}
 
 // update makes the copy current, and reports whether it had to change.
 func (ps *positions) update(w *World, s *Store) bool {

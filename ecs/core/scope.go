@@ -41,6 +41,9 @@ func (sc *Scope) Alone() bool { return sc.Access == nil || sc.Access.Traits&Alon
 // Begin starts a system on w, which may be nil. End must follow, even if the system fails.
 func (sc *Scope) Begin(a *Access, w *World) {
 	sc.Access, sc.Actor, sc.world = a, a.Actor, w
+	if w != nil {
+		w.Running = a
+	}
 }
 
 // End finishes a system: its entities are born, and what it watches counts as unchanged.
@@ -55,15 +58,17 @@ func (sc *Scope) End() {
 	if len(sc.Access.Watches)+len(sc.Actor.watches) > 0 {
 		sc.refreshShadows()
 	}
-	sc.forgetIndexes()
-	sc.world = nil
+	sc.DropIndexes()
+	if sc.world != nil {
+		sc.world.Running, sc.world = nil, nil
+	}
 }
 
 // Fork makes child a Scope in which another goroutine can run part of a loop that sc has open.
 // The part may change the values of components, and nothing else.
 func (sc *Scope) Fork(child *Scope) {
 	child.Unwind(0)
-	child.forgetIndexes()
+	child.DropIndexes()
 	child.Access, child.Actor, child.parent = sc.Access, sc.Actor, sc
 }
 
@@ -87,14 +92,14 @@ func (sc *Scope) Unwind(depth int) {
 }
 
 // push opens a loop. The outermost one freezes the positions that loops inside it will search.
-func (sc *Scope) push(w *World, near []ID) *Cursor {
+func (sc *Scope) push(w *World, q *Query) *Cursor {
 	if sc.depth == len(sc.cursors) {
 		sc.cursors = append(sc.cursors, &Cursor{})
 	}
 	c := sc.cursors[sc.depth]
-	c.scope, c.depth = sc, sc.depth
+	c.scope, c.depth, c.query = sc, sc.depth, q
 	sc.depth++
-	for _, id := range near {
+	for _, id := range q.Near {
 		if sc.CanRead(id) {
 			sc.frozenIndex(w, w.Store(id))
 		}
@@ -104,14 +109,19 @@ func (sc *Scope) push(w *World, near []ID) *Cursor {
 
 // Open starts a loop over the entities that match q. Loops are closed innermost first.
 func (sc *Scope) Open(w *World, q *Query) *Cursor {
-	c := sc.push(w, q.Near)
+	c := sc.push(w, q)
 	c.Begin(sc, w, q)
+	for _, id := range q.Writes {
+		if sc.CanWrite(id) {
+			w.Store(id).TouchAll()
+		}
+	}
 	return c
 }
 
 // OpenPart starts a loop over the pages [from, to) of whole, which the Scope that sc was forked from has open.
 func (sc *Scope) OpenPart(whole *Cursor, from, to int) *Cursor {
-	c := sc.push(whole.world, nil)
+	c := sc.push(whole.world, whole.query)
 	c.prepare(sc, whole.world, whole.query)
 	c.deaths, c.stamp = whole.deaths, whole.stamp
 	c.pages = append(c.pages, whole.pages[from:to]...)

@@ -31,13 +31,9 @@ type Store struct {
 	used     []int32 // the numbers of the pages that exist, in order
 	removals int
 	world    *World // nil if loose
-	watchers []watcher
+	pins     []*Pin
+	indexes  []*nearIndex // that are told of changes
 	meter    meter
-}
-
-// watcher is told before a slot loses its component.
-type watcher interface {
-	losing(slot int)
 }
 
 // LooseStore returns a store of components that belongs to no world.
@@ -102,7 +98,24 @@ func (s *Store) Add(slot int) *Page {
 		s.Count++
 		s.High = max(s.High, slot+1)
 	}
+	s.Touch(slot)
 	return p
+}
+
+// Touch tells spatial indexes that the caller is about to write to slot through its page.
+func (s *Store) Touch(slot int) {
+	for _, index := range s.indexes {
+		index.touch(slot)
+	}
+}
+
+// TouchAll is Touch for every slot. Until the next search, goroutines may then call Touch at once.
+func (s *Store) TouchAll() {
+	for _, index := range s.indexes {
+		if !index.outdated {
+			index.outdated = true
+		}
+	}
 }
 
 // open makes the page of slot, and tells the world that the slot's block is in use here.
@@ -136,8 +149,11 @@ func (s *Store) Remove(slot int) bool {
 	if s.Log.Len-s.Log.Older < untrackedRemovals || s.Key.tracksRemoval {
 		s.logRemoval(slot)
 	}
-	for _, w := range s.watchers {
-		w.losing(slot)
+	for _, pin := range s.pins {
+		pin.losing(slot)
+	}
+	for _, index := range s.indexes {
+		index.losing(slot)
 	}
 	p.Bits.unset(slot)
 	s.Count--
@@ -155,13 +171,14 @@ func (s *Store) logRemoval(slot int) {
 	}
 }
 
-func (s *Store) unwatch(w watcher) {
-	for i, other := range slices.Backward(s.watchers) {
-		if other == w {
-			s.watchers = slices.Delete(s.watchers, i, i+1)
-			return
+// without returns list less its last x.
+func without[T comparable](list []T, x T) []T {
+	for i, other := range slices.Backward(list) {
+		if other == x {
+			return slices.Delete(list, i, i+1)
 		}
 	}
+	return list
 }
 
 // Bytes returns the size of the store, without what its references point at.

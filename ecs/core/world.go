@@ -18,6 +18,8 @@ type World struct {
 	Stopped atomic.Bool
 	// Marks holds what each system remembers of this world, by the system's name.
 	Marks map[string]*Marks
+	// Running is one of the systems that are running on it, or nil. It changes only between waves.
+	Running *Access
 	// Epoch changes when a store is replaced, which ends the use of any open Cursor.
 	Epoch uint64
 

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/ecs/data"
@@ -120,6 +121,10 @@ func (c *compiler) prepareQuery(e *ir.Each, l *entityLoop) {
 	}
 	q.With = append(q.With, c.keyIDs(e.With)...)
 	q.Without, q.Added, q.Changed, q.Near = c.keyIDs(e.Without), c.keyIDs(e.Added), c.keyIDs(e.Changed), c.keyIDs(e.Needs.Near)
+	if q.Writes = slices.Clone(l.writes); e.Near == nil {
+		// Kernels write to whichever pages they need, and workers may not Touch at once.
+		q.Writes = slices.Compact(slices.Sorted(slices.Values(append(q.Writes, c.keyIDs(e.Needs.Writes)...))))
+	}
 	q.Steady = !l.pins && len(e.Changed) == 0 && (len(e.Without) == 0 || len(e.Needs.Writes) == 0)
 	for _, ids := range [][]core.ID{q.With, q.Without, q.Added, q.Changed} {
 		l.reads = append(l.reads, ids...)

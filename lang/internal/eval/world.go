@@ -111,7 +111,10 @@ func (p *place) findComponent(owner *frame, t *rt.Thread, write bool) (page *cor
 		}
 		slot = e.Slot()
 	}
-	return store.Find(slot), slot & (core.PageSize - 1)
+	if page = store.Find(slot); write && page != nil {
+		store.Touch(slot)
+	}
+	return page, slot & (core.PageSize - 1)
 }
 
 func (p *place) component(owner *frame, t *rt.Thread, write bool) (*core.Page, int) {

@@ -106,6 +106,7 @@ func (m *Machine) Run(ctx context.Context, do func(*Thread)) *Fault {
 	if t.ownScope == nil {
 		t.ownScope = core.NewScope(m.Registry)
 	}
+	defer t.ownScope.DropIndexes()
 	t.Enter(t.ownScope)
 	return t.Try(do)
 }
