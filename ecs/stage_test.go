@@ -54,7 +54,7 @@ func TestFailuresComeBackAsErrors(t *testing.T) {
 		"system s: broken":               func() error { return broken },
 		"system s: panic: broken":        func() error { panic(broken) },
 		"system s: panic: 7":             func() error { panic(7) },
-		"system s: the stage is running": func() error { return stage.Run(w) },
+		"system s: the stage is running": func() error { return stage.Run(ecs.NewWorld()) },
 	} {
 		run = fail
 		require.EqualError(t, stage.Tick(w), message)

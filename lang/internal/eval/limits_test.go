@@ -188,7 +188,7 @@ func TestEveryKindOfLoopCanBeCancelled(t *testing.T) {
 
 func TestDepthCarriesOnThroughTheHost(t *testing.T) {
 	const depth = 3000
-	engine := lang.New(lang.Options{Limits: lang.Limits{CallDepth: depth}})
+	engine := lang.New(lang.Options{Limits: lang.Limits{CallDepth: depth, Nesting: 2 * depth}})
 	t.Cleanup(func() { assert.NoError(t, engine.Close()) })
 	require.NoError(t, engine.Func("again", func(ctx context.Context, n int) (int64, error) {
 		result, err := engine.Call(ctx, "down", n)
