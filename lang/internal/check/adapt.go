@@ -11,30 +11,102 @@ import (
 // A literal takes its type from where it stands. The rules here let it do so across a call,
 // by giving the call another instance.
 
-// wish notes that e, if it is a parameter without a type, was used as an enum. A caller that wrote a
-// keyword for it can then pass the member.
-func (b *body) wish(e ir.Expr, enum *types.Type) {
-	inst := b.instance
-	if read, ok := e.(*ir.Local); ok {
-		if i := slices.Index(inst.fn.Params, read.Var); i >= 0 && inst.of.params[i] == nil {
-			if inst.wishes == nil {
-				inst.wishes = map[int]*types.Type{}
-			}
-			inst.wishes[i] = enum
-		}
+// wish notes that e was used as want: an enum, or a Vec of one. It follows e back to where its keywords
+// were written, through loops and parameters without types, so that they can become members there.
+func (b *body) wish(e ir.Expr, want *types.Type) {
+	read, ok := e.(*ir.Local)
+	if !ok {
+		return
 	}
+	inst, origin := b.instance, b.origin(e)
+	switch i := slices.Index(inst.fn.Params, read.Var); {
+	case i >= 0 && inst.of.params[i] == nil:
+		if inst.wishes == nil {
+			inst.wishes = map[int]*types.Type{}
+		}
+		inst.wishes[i] = want
+	case origin.source == nil:
+	case !origin.visited:
+		origin.source.body.wish(origin.source.value, want)
+	case isVecLiteral(origin.source.value):
+		origin.source.body.retype(origin.source.binding, want)
+	default:
+		origin.source.body.wish(origin.source.value, types.VecOf(want))
+	}
+}
+
+// source is where a binding without a type got its value: the Vec that a loop visits, or what a
+// library function's accumulator starts as.
+type source struct {
+	body    *body
+	binding *ast.Local
+	value   ir.Expr
+}
+
+// trace records the source of a binding that is in scope, if keywords may reach it from there.
+func (b *body) trace(l *ast.Local, value ir.Expr) {
+	if bound := b.locals[l]; l.Type == nil && bound.Type.Kind == types.KindKeyword {
+		bound.source = &source{b, l, value}
+		b.locals[l], b.origins[bound.Var] = bound, bound
+	}
+}
+
+// retype has the body checked again, as if l were declared t.
+func (b *body) retype(l *ast.Local, t *types.Type) {
+	if b.instance.retyped == nil {
+		b.instance.retyped = map[*ast.Local]*types.Type{}
+	}
+	if b.instance.retyped[l] == nil {
+		b.instance.retyped[l], b.restart = t, true
+	}
+}
+
+// declaredType returns the type that l is declared or retyped with, or nil.
+func (b *body) declaredType(l *ast.Local) *types.Type {
+	if t := b.instance.retyped[l]; t != nil {
+		return t
+	}
+	return b.annotation(l.Type)
+}
+
+func isVecLiteral(e ir.Expr) bool {
+	_, ok := e.(*ir.MakeVec)
+	return ok
 }
 
 // grantWishes turns the keywords among args into the members that inst used them as.
 func (b *body) grantWishes(inst *instance, args []ir.Expr) (granted bool) {
 	for i, arg := range args {
-		if enum := inst.wishes[i]; enum != nil {
-			if member := b.member(arg, enum); member != nil {
+		switch want := inst.wishes[i]; {
+		case want == nil:
+		case want.Kind == types.KindEnum:
+			if member := b.member(arg, want); member != nil {
 				args[i], granted = member, true
 			}
+		case isVecLiteral(arg):
+			args[i], granted = b.coerce(arg, want), true
+		default:
+			b.wish(arg, want)
 		}
 	}
 	return granted
+}
+
+// keywordOf returns the keyword that a member of an enum is written as.
+func keywordOf(member ir.Expr) ir.Expr {
+	var h hoist
+	member = h.pin(member, false)
+	names, span := member.Type().Decl.Members, member.Span()
+	var search func(from, to int) ir.Expr
+	search = func(from, to int) ir.Expr {
+		if to-from == 1 {
+			return text(types.Keyword, names[from], span)
+		}
+		middle := (from + to) / 2
+		test := prim(ir.LtInt, types.Bool, copyPath(member), word(member.Type(), uint64(middle), span), span)
+		return &ir.If{Node: node(types.Keyword, span), Test: test, Then: search(from, middle), Else: search(middle, to)}
+	}
+	return h.around(search(0, len(names)))
 }
 
 // redirect points a call at an instance that returns want, so that the keywords and literals that the

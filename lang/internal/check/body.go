@@ -38,6 +38,7 @@ type local struct {
 	handle    bool    // it is the w of a defsystem
 	visited   bool    // each or doseq bound it
 	storage   ir.Expr // the (.C w) that a let bound it to, if w cannot change
+	source    *source
 }
 
 // checkBody checks inst once, given the present guesses and variables.
@@ -195,7 +196,7 @@ func (b *body) define(l *ast.Local, as local) {
 		b.locals = map[*ast.Local]local{}
 	}
 	b.locals[l] = as
-	if as.parameter || as.visited {
+	if as.parameter || as.visited || as.source != nil {
 		b.origins[as.Var] = as
 	}
 }

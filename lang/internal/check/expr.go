@@ -195,6 +195,9 @@ func (b *body) bindAll(bindings []ast.Binding) []ir.Binding {
 	for i, binding := range bindings {
 		value, t := b.boundValue(binding.Local, binding.Value)
 		bound[i] = ir.Binding{Var: b.bind(binding.Local, t, false), Value: value}
+		if b.instance.of.library {
+			b.trace(binding.Local, value)
+		}
 		if _, aliased := value.(*ir.Alias); !aliased && bound[i].Var.Mode == ir.Inout {
 			bound[i].Var.Mode = ir.Mut // its place is not known, or is never reached
 		}
@@ -204,10 +207,7 @@ func (b *body) bindAll(bindings []ast.Binding) []ir.Binding {
 
 // boundValue checks the value of a binding, and returns it with the binding's type.
 func (b *body) boundValue(l *ast.Local, value ast.Expr) (ir.Expr, *types.Type) {
-	declared, why := b.annotation(l.Type), purpose{"for %s", l.Name, ""}
-	if b.instance.widened[l] {
-		declared = types.Float
-	}
+	declared, why := b.declaredType(l), purpose{"for %s", l.Name, ""}
 	var x ir.Expr
 	switch {
 	case l.Mode == ast.Inout:

@@ -33,7 +33,7 @@ type instance struct {
 	// What its rounds have learnt.
 	sites   map[site]*types.Type
 	lambdas map[*ast.Fn]*function
-	widened map[*ast.Local]bool
+	retyped map[*ast.Local]*types.Type
 	copies  map[copyOf]*instance
 
 	outcome
@@ -47,7 +47,7 @@ type outcome struct {
 	closures []*function
 	// mixed is the error to report if its value is used: some of its branches end in nil and some do not.
 	mixed *diag.Diagnostic
-	// wishes holds the enum that each parameter of type keyword was used as.
+	// wishes holds the enum, or Vec of one, that each parameter given keywords was used as.
 	wishes map[int]*types.Type
 	// incomplete says that the body holds a Bad.
 	incomplete bool

@@ -132,7 +132,7 @@ func (b *body) clauses(e *ast.Doseq, clauses []ast.Clause, into *collector, leav
 func (b *body) over(clause ast.Clause, head ir.Node) *ir.Over {
 	over := &ir.Over{Node: head, Label: &ir.Label{Name: "doseq"}}
 	_, literal := clause.Coll.(*ast.VecLit)
-	switch declared := b.annotation(clause.Elem.Type); {
+	switch declared := b.declaredType(clause.Elem); {
 	case clause.Elem.Mode == ast.Inout:
 		over.Coll = b.inout(clause.Coll, nil, purpose{})
 	case literal && declared != nil && declared.Kind != types.KindUnknown:
@@ -154,6 +154,9 @@ func (b *body) over(clause ast.Clause, head ir.Node) *ir.Over {
 		}
 	}
 	over.Elem = b.bindVisited(clause.Elem, elem)
+	if t.Kind == types.KindVec {
+		b.trace(clause.Elem, over.Coll)
+	}
 	return over
 }
 

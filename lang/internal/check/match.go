@@ -98,7 +98,13 @@ func (m *match) apply(signatures []*signature, overload int, want *types.Type) i
 	if result.Elem != nil {
 		m.bounded(result, span)
 	}
-	return &ir.Intrinsic{Node: node(result, span), Builtin: m.builtin, Overload: overload, Args: m.values(), Keys: m.keys}
+	call := &ir.Intrinsic{Node: node(result, span), Builtin: m.builtin, Overload: overload, Args: m.values(), Keys: m.keys}
+	if len(call.Args) > 0 {
+		if changed, ok := call.Args[0].(*ir.Alias); ok {
+			return m.withEntries(changed.Place, addresses(call.Args[1:]), func() ir.Expr { return call })
+		}
+	}
+	return call
 }
 
 // learn finds what the letters of p stand for in t. The first argument to show one decides, unless it is a literal.
@@ -231,7 +237,7 @@ func (m *match) fitValue(p *parameter, x ir.Expr, why purpose) ir.Expr {
 			m.errorf(x.Span(), diag.TypeMismatch, "expected a place that holds %s %s, found %s", want, why, m.describe(x.Type()))
 			return x
 		}
-		m.requirePlace(x)
+		m.requirePlace(x, p == m.signature.param(0))
 		return alias(x)
 	case want.Kind == types.KindWorld && p.form == exact:
 		m.world = x.Type()

@@ -112,9 +112,10 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 	case want.Kind == types.KindNil && b.why.format == asResult:
 		return "a system, and a function declared : nil, return no value; write (return) alone"
 	case want.Kind == types.KindKeyword && have.Kind == types.KindEnum:
-		return "a binding that starts as a keyword is no enum; declare its type, as in [state : " + have.String() + " :" + have.Decl.Members[0] + "]"
+		return "what starts with a keyword holds no enum; declare its type, as in [state : " + have.String() + " :" + have.Decl.Members[0] +
+			"], (Vec " + have.String() + ") or (Map " + have.String() + " int)"
 	case have.Kind == types.KindKeyword && want.Kind == types.KindEnum:
-		return adviceOnKeyword(e, want)
+		return b.adviceOnKeyword(e, want)
 	case want.Kind == types.KindBool:
 		return adviceOnTruth(have, source)
 	case have.Kind == types.KindFloat && want.Kind == types.KindInt && b.why.format == toChange:
@@ -219,8 +220,11 @@ func adviceOnNil(e ir.Expr, want *types.Type) string {
 	}
 }
 
-func adviceOnKeyword(e ir.Expr, enum *types.Type) string {
+func (b *body) adviceOnKeyword(e ir.Expr, enum *types.Type) string {
 	const rule = "only a keyword written in place becomes a member; "
+	if origin := b.origin(e); origin.visited && origin.source != nil {
+		return rule + "declare the Vec that this one comes from, as " + sourceOf(origin.source.value, "name") + " : " + types.VecOf(enum).String()
+	}
 	switch e.(type) {
 	case *ir.Local, *ir.GlobalRef:
 		return rule + "bind it with its type, as " + sourceOf(e, "name") + " : " + enum.String()

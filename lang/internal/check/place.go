@@ -7,10 +7,10 @@ import (
 	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
-// place checks an expression that is to be changed.
+// place checks an expression that is to be changed by a form that goes through withEntries.
 func (b *body) place(e ast.Expr) ir.Expr {
 	x := b.path(e)
-	b.requirePlace(x)
+	b.requirePlace(x, true)
 	return x
 }
 
@@ -29,8 +29,8 @@ func (b *body) path(e ast.Expr) ir.Expr {
 	return b.expr(e, nil)
 }
 
-// requirePlace reports x unless it is a place.
-func (b *body) requirePlace(x ir.Expr) {
+// requirePlace reports x unless it is a place. With fills, a Map's entry may have a default.
+func (b *body) requirePlace(x ir.Expr, fills bool) {
 	for part := x; !isVague(part.Type()); {
 		switch p := part.(type) {
 		case *ir.Field:
@@ -40,8 +40,8 @@ func (b *body) requirePlace(x ir.Expr) {
 			}
 			part = p.X
 		case *ir.Index:
-			if p.Default != nil {
-				b.reportDefault(x, "(set! (get m k) (+ (get m k 0) 1))")
+			if p.Default != nil && (!fills || p.X.Type().Kind != types.KindMap) {
+				b.reportDefault(x, "leave the default out; only set!, inc!, dec! and the library's ! functions add a key that a ^mut Map lacks")
 				return
 			}
 			part = p.X
@@ -58,7 +58,7 @@ func (b *body) requireRoot(x, root ir.Expr) {
 	case *ir.Resource, *ir.Bad:
 	case *ir.Component:
 		if root.Default != nil {
-			b.reportDefault(x, "(put! w e (with (get w e C default) [...]))")
+			b.reportDefault(x, "leave the default out, as for a ^mut binding; or write the new value whole, as in (put! w e (with (get w e C default) [...]))")
 		}
 	case *ir.Local:
 		if root.Var.Mode != ir.Mut && root.Var.Mode != ir.Inout {
@@ -93,9 +93,8 @@ func (b *body) reportFixedLocal(x ir.Expr, root *ir.Local) {
 	}
 }
 
-func (b *body) reportDefault(x ir.Expr, instead string) {
-	b.errorf(x.Span(), diag.NotAPlace, "a get with a default is not a place").
-		Hint("leave the default out, with a ^mut collection; or write the new value whole, as in %s", instead)
+func (b *body) reportDefault(x ir.Expr, hint string) {
+	b.errorf(x.Span(), diag.NotAPlace, "this get with a default is not a place").Hint("%s", hint)
 }
 
 func (b *body) reportEventsField(span diag.Span) {
@@ -113,7 +112,7 @@ func (b *body) inout(e ast.Expr, want *types.Type, why purpose) ir.Expr {
 		b.errorf(x.Span(), diag.TypeMismatch, "expected a place that holds %s %s, found %s", want, why, b.describe(x.Type()))
 		return b.standIn(want, x.Span(), x)
 	}
-	b.requirePlace(x)
+	b.requirePlace(x, false)
 	return alias(x)
 }
 
@@ -157,8 +156,10 @@ func (b *body) lookUp(e *ast.Call, x ir.Expr, writing bool) ir.Expr {
 		b.reportCount(e, "get on a collection", 2, 3, errors).Hint("write (get coll key), and perhaps a default; for nested ones, (get (get grid y) x)")
 		return b.bad(e.At, append([]ir.Expr{x}, b.loose(e.Args[min(2, len(e.Args)):])...)...)
 	}
-	if len(e.Args) == 3 {
-		index.Default = b.compared(b.expr(e.Args[2], t.Elem), t.Elem, purpose{format: "as the default"})
+	if why := (purpose{format: "as the default"}); len(e.Args) == 3 && writing {
+		index.Default = b.check(e.Args[2], t.Elem, why)
+	} else if len(e.Args) == 3 {
+		index.Default = b.compared(b.expr(e.Args[2], t.Elem), t.Elem, why)
 		if isVariable(t.Elem) {
 			return b.standIn(index.Default.Type(), e.At, x, index.Key, index.Default)
 		}
@@ -182,8 +183,13 @@ func (b *body) key(e ast.Expr, coll *types.Type, writing bool) ir.Expr {
 	return key
 }
 
-// compared is coerce for a value that is not stored. It leaves an unsettled type to a later write.
+// compared is coerce for a value that is not stored. It leaves an unsettled type to a later write,
+// and looks for an enum's member among keywords by its name.
 func (b *body) compared(x ir.Expr, want *types.Type, why purpose) ir.Expr {
+	if have := x.Type(); have.Kind == types.KindEnum && want.Kind == types.KindKeyword && len(have.Decl.Members) > 0 {
+		b.spend(len(have.Decl.Members))
+		return keywordOf(x)
+	}
 	if !isVariable(want) || isVague(x.Type()) {
 		return b.coerceFor(x, want, why)
 	}
@@ -236,7 +242,8 @@ func (b *body) set(e *ast.Call, _ *types.Type) ir.Expr {
 	if isUnknown(place) {
 		return b.standIn(types.Nil, e.At, place, value)
 	}
-	return &ir.Assign{Node: node(types.Nil, e.At), Place: place, Value: value}
+	assign := &ir.Assign{Node: node(types.Nil, e.At), Place: place, Value: value}
+	return b.withEntries(place, []*ir.Expr{&assign.Value}, func() ir.Expr { return assign })
 }
 
 // widen makes a library function's int accumulator a float when it meets one, as in (reduce + 0 [1.5]).
@@ -247,10 +254,7 @@ func (b *body) widen(place, value ir.Expr) bool {
 	}
 	for l, bound := range b.locals {
 		if bound.Var == target.Var && l.Type == nil && bound.Mode == ir.Mut && !bound.Boxed {
-			if b.instance.widened == nil {
-				b.instance.widened = map[*ast.Local]bool{}
-			}
-			b.instance.widened[l], b.restart = true, true
+			b.retype(l, types.Float)
 			return true
 		}
 	}

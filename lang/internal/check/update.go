@@ -30,13 +30,15 @@ func update(op operator) special {
 		}
 		t := place.Type()
 		if !isNumber(t) {
-			return b.updateVector(e, op, place, amount)
+			return b.withEntries(place, []*ir.Expr{&amount}, func() ir.Expr { return b.updateVector(e, op, place, amount) })
 		}
 		outer := b.changing
 		b.changing = place
 		amount = b.coerceFor(amount, t, purpose{toChange, sourceOf(place, "this place"), ""})
 		b.changing = outer
-		return &ir.Update{Node: node(types.Nil, e.At), Op: op.on(t), Place: place, Value: amount}
+		return b.withEntries(place, []*ir.Expr{&amount}, func() ir.Expr {
+			return &ir.Update{Node: node(types.Nil, e.At), Op: op.on(t), Place: place, Value: amount}
+		})
 	}
 }
 
@@ -94,7 +96,9 @@ func (h *hoist) pinPlace(place ir.Expr, disturbed bool) {
 			collect(e.X)
 		case *ir.Index:
 			collect(e.X)
-			operands = append(operands, &e.Key)
+			if operands = append(operands, &e.Key); e.Default != nil {
+				operands = append(operands, &e.Default)
+			}
 		case *ir.Component:
 			operands = append(operands, &e.World, &e.Entity)
 		case *ir.Resource:

@@ -28,9 +28,12 @@ func Nearest(name string, known iter.Seq[string]) (string, bool) {
 		if edits > allowed {
 			continue
 		}
-		score := 2 * edits
+		score := 4 * edits
 		if len(typed) > 0 && other[0] != typed[0] {
-			score++ // people seldom get the first letter wrong
+			score += 2 // people seldom get the first letter wrong
+		}
+		if gap < 0 {
+			score++ // and leave a letter out more often than they add one
 		}
 		if best == "" || score < bestScore || score == bestScore && candidate < best {
 			best, bestScore = candidate, score
