@@ -124,6 +124,15 @@ func (v *Vec) PushRef(x Ref, b Budget) {
 	v.Len++
 }
 
+// Append adds the elements of more, and marks what they hold as shared. If b refuses, v is as it was.
+func (v *Vec) Append(more *Vec, b Budget) {
+	words := reserve(v.Words, len(more.Words), b)[:len(v.Words)+len(more.Words)]
+	refs := reserve(v.Refs, len(more.Refs), b)[:len(v.Refs)+len(more.Refs)]
+	copyPaced(words[len(v.Words):], more.Words, b)
+	copyShared(refs[len(v.Refs):], more.Refs, b)
+	v.Len, v.Words, v.Refs = v.Len+more.Len, words, refs
+}
+
 // Insert puts x before element i, and marks nothing as shared.
 func (v *Vec) Insert(elem *Type, i int, x Value, b Budget) {
 	v.Push(x, b)

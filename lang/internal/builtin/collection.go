@@ -14,7 +14,7 @@ func collectionTopic() *Topic {
 			"[xs : (Vec T)] : bool", "[m : (Map K V)] : bool", "[s : str] : bool"),
 		function("first", first, "The first element. It is an error if there is none.", "[xs : (Vec T)] : T").peeks().faults(),
 		function("last", last, "The last element. It is an error if there is none.", "[xs : (Vec T)] : T").peeks().faults(),
-		function("rest", rest, "All but the first element. That of an empty Vec is empty.", "[xs : (Vec T)] : (Vec T)"),
+		function("rest", rest, "All but the first element. That of an empty Vec is empty.", "[xs : (Vec T)] : (Vec T)").reuses(),
 		function("slice", slice, "The elements or characters from `from` up to, but without, `to` or the end. A position out of range is an error.",
 			"[xs : (Vec T) from : int] : (Vec T)", "[xs : (Vec T) from : int to : int] : (Vec T)",
 			"[s : str from : int] : str", "[s : str from : int to : int] : str").faults(),
@@ -28,7 +28,7 @@ func collectionTopic() *Topic {
 			"[to : int] : (Vec int)", "[from : int to : int] : (Vec int)", "[from : int to : int step : int] : (Vec int)",
 			"[from : float to : float step : float] : (Vec float)").faults(),
 		function("repeat", repeat, "A Vec of `n` copies of `x`. It is empty when `n` is not above 0.", "[n : int x : T] : (Vec T)"),
-		function("concat", concat, "The elements of all the Vecs, in order.", "[xs : (Vec T) & more : (Vec T)] : (Vec T)"),
+		function("concat", concat, "The elements of all the Vecs, in order.", "[xs : (Vec T) & more : (Vec T)] : (Vec T)").reuses(),
 		function("reverse", reverse, "The elements or characters, last to first.", "[xs : (Vec T)] : (Vec T)", "[s : str] : str"),
 		function("sort", sortVec, "The elements in rising order, with equal ones as they stood. NaN comes last.", "[xs : (Vec O)] : (Vec O)"),
 		function("%sort-by-keys", sortByKeys, "`xs` in the order of `keys`, which is as long.", "[keys : (Vec O) xs : (Vec T)] : (Vec T)"),
@@ -87,6 +87,10 @@ func rest(c *rt.Call) rt.Word {
 	xs, out := c.Args[0], c.Out
 	return func(f *rt.Frame) uint64 {
 		v := data.AsVec(xs.Ref(f))
+		if v.Len > 0 && !v.Shared() {
+			v.Delete(xs.Type.Elem, 0, f.T)
+			return out.SetRef(f, v.Ref())
+		}
 		return out.SetRef(f, v.Slice(xs.Type.Elem, min(1, v.Len), v.Len, f.T))
 	}
 }

@@ -131,6 +131,10 @@ func concat(c *rt.Call) rt.Word {
 				f.T.Charge(math.MaxInt64 / 4)
 			}
 		}
+		if head := data.AsVec(parts[0].Ref(f)); len(parts) == 2 && 2*head.Len > size && !head.Shared() {
+			head.Append(data.AsVec(parts[1].Ref(f)), f.T)
+			return out.SetRef(f, head.Ref())
+		}
 		all, at := data.NewVec(elem, size, f.T), 0
 		for _, part := range parts {
 			v := data.AsVec(part.Ref(f))

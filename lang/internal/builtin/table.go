@@ -161,6 +161,11 @@ func (e Entry) keeps() Entry {
 	return e
 }
 
+func (e Entry) reuses() Entry {
+	e.Reuses = true
+	return e
+}
+
 func (e Entry) peeks() Entry {
 	e.Peeks = true
 	return e

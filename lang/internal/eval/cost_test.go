@@ -60,7 +60,7 @@ func BenchmarkSteadyWork(b *testing.B) {
 	}
 }
 
-// changesInPlace changes each element once. A needless copy would make either function quadratic.
+// changesInPlace changes each element once. A needless copy would make any of its functions quadratic.
 const changesInPlace = `
 	(defresource Grid [rows : (Vec (Vec int))])
 	(defcomponent Trail [points : (Vec Vec2)])
@@ -80,9 +80,25 @@ const changesInPlace = `
 	    (let [seen (get world walker Trail)
 	          size (len seen.points)]
 	      (each world [^mut t : Trail] (push! t.points (Vec2 size 0)))))
-	  (dec (len (.points (get world walker Trail)))))`
+	  (dec (len (.points (get world walker Trail)))))
 
-var inPlaceFunctions = []string{"grid-in-resource", "vec-in-component"}
+	(def ^mut waiting [0])
+	(defn queues [n : int] : int
+	  (set! waiting (range 100))
+	  (let [^mut near (range 100)]
+	    (dotimes [i n]
+	      (set! near (rest near))
+	      (push! near i)
+	      (set! waiting (rest waiting))
+	      (push! waiting (last near)))
+	    (last waiting)))
+
+	(defn accumulator [n : int] : int
+	  (let [one [1]]
+	    (loop [all []]
+	      (if (< (len all) n) (recur (concat all one)) (dec (sum all))))))`
+
+var inPlaceFunctions = []string{"grid-in-resource", "vec-in-component", "queues", "accumulator"}
 
 func TestChangesInPlaceMakeNoCopies(t *testing.T) {
 	const n = 5000

@@ -74,7 +74,7 @@ func (c *collector) expr(e ir.Expr) {
 	case *ir.GlobalRef:
 		c.global(e)
 	case *ir.Assign:
-		if _, i := c.recycled(e); i >= 0 {
+		if c.recycled(e) >= 0 {
 			c.write(e.Place, deep)
 		} else {
 			c.write(e.Place, replaces)

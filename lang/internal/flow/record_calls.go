@@ -216,7 +216,11 @@ func (s *sharer) intrinsic(site *ir.Expr, e *ir.Intrinsic) []loan {
 	}
 	var in invocation
 	for i := range e.Args {
-		s.pass(&in, &e.Args[i], how, d)
+		if i == 0 && e.Builtin.Reuses {
+			s.pass(&in, &e.Args[i], kept, d)
+		} else {
+			s.pass(&in, &e.Args[i], how, d)
+		}
 	}
 	if effects := effectsOf(e, operandsOf(e), e.Builtin.Access); effects&mutatesAnything != 0 {
 		s.perform(&in, &scope{effects: effects})

@@ -7,16 +7,24 @@ import (
 )
 
 // recycled recognises (set! place (f ... place ...)), where the place goes through fields only.
-// It returns the call and the position of that argument, or -1.
-func (x *index) recycled(e *ir.Assign) (*ir.Call, int) {
-	call, ok := e.Value.(*ir.Call)
-	if !ok || x.slots(call.T) == 0 {
-		return nil, -1
+// It returns the position of that argument, or -1.
+func (x *index) recycled(e *ir.Assign) int {
+	var args []ir.Expr
+	switch call := e.Value.(type) {
+	case *ir.Call:
+		args = call.Args
+	case *ir.Intrinsic:
+		if call.Builtin.Reuses {
+			args = call.Args[:1]
+		}
+	}
+	if len(args) == 0 || x.slots(e.Value.Type()) == 0 {
+		return -1
 	}
 	if p := x.placeOf(e.Place); p.last > 0 || p.isParameter() {
-		return nil, -1 // what holds it may be shared
+		return -1 // what holds it may be shared
 	}
-	return call, slices.IndexFunc(call.Args, func(arg ir.Expr) bool { return x.samePlace(e.Place, arg) })
+	return slices.IndexFunc(args, func(arg ir.Expr) bool { return x.samePlace(e.Place, arg) })
 }
 
 func (x *index) samePlace(a, b ir.Expr) bool {
@@ -45,29 +53,46 @@ func (x *index) sameWorld(a, b ir.Expr) bool {
 // recycle records the value of e if the callee may take over the old value of a place that others
 // can reach, such as a global. It may if nothing can look at the place before the result replaces it.
 func (s *sharer) recycle(e *ir.Assign) bool {
-	call, taken := s.recycled(e)
-	if taken < 0 || !call.Func.Params[taken].Owns || s.lenders[call.Func] != nil || slices.ContainsFunc(call.Args, isAlias) {
+	taken := s.recycled(e)
+	if taken < 0 {
 		return false
 	}
 	p := s.placeOf(e.Place)
-	if s.isPrivate(p.root) || !s.scopeOfCall(call).ignores(p.root) {
+	if s.isPrivate(p.root) {
 		return false
 	}
-	s.rely(call.Func)
 	in := invocation{places: []*write{{place: p, depth: deep}}}
-	s.pass(&in, &call.Env, lent, deep)
-	for i, v := range call.Func.Params {
-		switch {
-		case i == taken:
-			s.pass(&in, &call.Args[i], glanced, deep)
-		case v.Owns:
-			s.pass(&in, &call.Args[i], kept, deep)
-		default:
+	switch call := e.Value.(type) {
+	case *ir.Intrinsic:
+		s.pass(&in, &call.Args[0], glanced, deep)
+		for i := 1; i < len(call.Args); i++ {
 			s.pass(&in, &call.Args[i], lent, deep)
 		}
+	case *ir.Call:
+		if !call.Func.Params[taken].Owns || s.lenders[call.Func] != nil || slices.ContainsFunc(call.Args, isAlias) ||
+			!s.scopeOfCall(call).ignores(p.root) {
+			return false
+		}
+		s.handOver(&in, call, taken)
 	}
 	s.perform(&in, nil)
 	return true
+}
+
+// handOver passes the operands of a call that takes over its argument at the position taken.
+func (s *sharer) handOver(in *invocation, call *ir.Call, taken int) {
+	s.rely(call.Func)
+	s.pass(in, &call.Env, lent, deep)
+	for i, v := range call.Func.Params {
+		switch {
+		case i == taken:
+			s.pass(in, &call.Args[i], glanced, deep)
+		case v.Owns:
+			s.pass(in, &call.Args[i], kept, deep)
+		default:
+			s.pass(in, &call.Args[i], lent, deep)
+		}
+	}
 }
 
 // ignores reports whether s always returns, having neither read r nor written anything outside itself.

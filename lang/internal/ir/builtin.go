@@ -28,7 +28,9 @@ type Builtin struct {
 	// A builtin borrows its arguments and owns its result: it shares what it copies out of them.
 	// Keeps says instead that it stores its value arguments, which the caller must own or share.
 	// Peeks says instead that its result is part of its first argument, and is borrowed from it.
-	Keeps, Peeks bool
+	// Reuses says that it takes over its first argument, which the caller must own or share, to
+	// make its result of. If it fails, that argument is as it was.
+	Keeps, Peeks, Reuses bool
 }
 
 // Permission is a kind of access to a key.
