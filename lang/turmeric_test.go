@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ecslisp/ecslisp/lang"
+	"github.com/ecslisp/ecslisp/lang/tool"
 )
 
 func TestALooseStorageIsNeverReadAsAnotherType(t *testing.T) {
@@ -21,4 +22,19 @@ func TestALooseStorageIsNeverReadAsAnotherType(t *testing.T) {
 
 	_, err = engine.Eval(t.Context(), "(defstruct Hp [name : str n : int]) "+read)
 	assert.ErrorContains(t, err, "Hp was changed")
+}
+
+func TestForEachOverATypedWorldIsBatched(t *testing.T) {
+	const prelude = `(defstruct Pos [x : float]) (defworld Game [Pos]) (defcomponent-accessors Game Pos) `
+	for _, body := range []string{
+		`(for-each w [Pos] [slot p] (dense-set! (.Pos w) slot (Pos (+ p.x 1))))`,
+		`(for-each w [Pos] [slot p] (set-Pos! Pos-write-cap w slot (Pos (+ p.x 1))))`,
+		`(let [s (.Pos w)] (for-each w [Pos] [slot p] (dense-set! s slot (Pos (+ p.x 1)))))`,
+	} {
+		engine := lang.New(lang.Options{})
+		plan, err := tool.Plan(t.Context(), engine, "game.tur", prelude+"(defsystem-world move Game [] [Pos] "+body+")", false)
+		require.NoError(t, err, body)
+		assert.Contains(t, plan, ": batch", body)
+		require.NoError(t, engine.Close())
+	}
 }
