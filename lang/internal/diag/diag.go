@@ -17,6 +17,7 @@ type Source struct {
 
 	indexOnce  sync.Once
 	lineStarts []int32
+	waypoints  []waypoint
 }
 
 // Span is a range of bytes in a Source. The zero Span is nowhere.

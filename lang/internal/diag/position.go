@@ -3,6 +3,7 @@ package diag
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"unicode/utf8"
 )
 
@@ -38,19 +39,35 @@ func (s *Source) position(offset int32) Position {
 	}
 	offset = min(offset, int32(len(s.Text)))
 	line, start := s.lineAt(offset)
-	return Position{File: s.Name, Line: line, Column: utf8.RuneCountInString(s.Text[start:offset]) + 1}
+	from := waypoint{start, 1}
+	next := sort.Search(len(s.waypoints), func(i int) bool { return s.waypoints[i].offset > offset })
+	if next > 0 && s.waypoints[next-1].offset > start {
+		from = s.waypoints[next-1]
+	}
+	return Position{File: s.Name, Line: line, Column: int(from.column) + utf8.RuneCountInString(s.Text[from.offset:offset])}
+}
+
+// waypoint is a known column in a long line, so that many positions in it do not each count from its start.
+type waypoint struct{ offset, column int32 }
+
+const columnsPerWaypoint = 256
+
+func (s *Source) index() {
+	s.lineStarts = []int32{0}
+	var column int32
+	for i, r := range s.Text {
+		if column++; column%columnsPerWaypoint == 0 {
+			s.waypoints = append(s.waypoints, waypoint{int32(i), column})
+		}
+		if r == '\n' {
+			s.lineStarts, column = append(s.lineStarts, int32(i+1)), 0
+		}
+	}
 }
 
 // lineAt returns the number of the line that holds offset, and where that line starts.
 func (s *Source) lineAt(offset int32) (line int, start int32) {
-	s.indexOnce.Do(func() {
-		s.lineStarts = []int32{0}
-		for i := range len(s.Text) {
-			if s.Text[i] == '\n' {
-				s.lineStarts = append(s.lineStarts, int32(i+1))
-			}
-		}
-	})
+	s.indexOnce.Do(s.index)
 	line, _ = slices.BinarySearch(s.lineStarts, offset+1)
 	return line, s.lineStarts[line-1]
 }

@@ -2,6 +2,7 @@ package diag_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,5 +52,16 @@ func TestNearest(t *testing.T) {
 	} {
 		got, _ := diag.Nearest(typed, known)
 		assert.Equal(t, want, got, typed)
+	}
+}
+
+func TestPositionsInLongLines(t *testing.T) {
+	source := &diag.Source{Text: strings.Repeat(strings.Repeat("aé😀", 341)+"\n", 3) + strings.Repeat("b", 600)}
+	want := diag.Position{Line: 1, Column: 1}
+	for offset, r := range source.Text + " " {
+		assert.Equal(t, want, diag.Span{Source: source, Start: int32(offset)}.Position())
+		if want.Column++; r == '\n' {
+			want.Line, want.Column = want.Line+1, 1
+		}
 	}
 }

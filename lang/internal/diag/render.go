@@ -16,6 +16,9 @@ const (
 	shownOuter   = 4
 )
 
+// shownDiagnostics is how many of a List are rendered.
+const shownDiagnostics = 1000
+
 // The colours, as parameters of the terminal's SGR sequence.
 const (
 	red    = "1;31"
@@ -24,11 +27,14 @@ const (
 	faint  = "2"
 )
 
-// Render returns every diagnostic as Diagnostic.Render does.
+// Render returns each diagnostic as Diagnostic.Render does. Of a very long list it only counts the rest.
 func (l List) Render(colour bool) string {
 	var out strings.Builder
-	for _, d := range l {
+	for _, d := range l[:min(len(l), shownDiagnostics)] {
 		out.WriteString(d.Render(colour))
+	}
+	if len(l) > shownDiagnostics {
+		fmt.Fprintf(&out, "... and %d more\n", len(l)-shownDiagnostics)
 	}
 	return out.String()
 }
