@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ecslisp/ecslisp/lang/internal/diag"
+)
 
 // spreadEffects gives each scope the effects of those that it leads to.
 func (g *graph) spreadEffects() {
@@ -29,16 +33,24 @@ type closer struct {
 	count int
 	stack []*scope
 	extra []need
+
+	work     int // needs looked at or copied
+	problems diag.List
 }
 
+// mostNeedsWork bounds the closing of the sets. They grow with the square of the program along a
+// chain of calls in which each function touches something of its own.
+const mostNeedsWork = 1 << 26
+
 // closeNeeds gives each scope the needs of those that it leads to.
-func (g *graph) closeNeeds() {
+func (g *graph) closeNeeds() diag.List {
 	c := &closer{graph: g}
 	g.each(func(s *scope) {
 		if s.number == 0 {
 			c.search(s)
 		}
 	})
+	return c.problems
 }
 
 func (c *closer) search(s *scope) {
@@ -60,12 +72,25 @@ func (c *closer) search(s *scope) {
 	}
 	if s.lowest == s.number {
 		cycle := c.stack[height:]
-		needs := c.union(cycle)
+		needs := c.boundedUnion(cycle)
 		for _, member := range cycle {
 			member.needs, member.closed = needs, true
 		}
 		c.stack = c.stack[:height]
 	}
+}
+
+// boundedUnion is union, until the work passes its bound.
+func (c *closer) boundedUnion(cycle []*scope) []need {
+	if c.problems != nil {
+		return nil
+	}
+	needs := c.union(cycle)
+	if at := cycle[0].fn.Span; c.work > mostNeedsWork && at.InUserCode() {
+		c.problems.Errorf(at, diag.LimitPassed, "working out which globals and components each function can reach takes more than %d steps", mostNeedsWork).
+			Hint("thousands of functions each reach thousands of them; group the data in structs or collections")
+	}
+	return needs
 }
 
 // union returns the needs of a cycle. It reuses the largest set that the cycle leads to, if that has them all.
@@ -87,6 +112,7 @@ func (c *closer) union(cycle []*scope) []need {
 	if len(c.extra) == 0 {
 		return largest.needs
 	}
+	c.work += len(largest.needs)
 	slices.Sort(c.extra)
 	return merge(largest.needs, slices.Compact(c.extra))
 }
@@ -98,6 +124,7 @@ func (c *closer) gather(st *step, largest *scope) {
 	if st.to == nil || len(st.to.needs) == 0 || &st.to.needs[0] == &largest.needs[0] {
 		return
 	}
+	c.work += len(st.to.needs)
 	for _, n := range st.to.needs {
 		if !largest.has(n) {
 			c.extra = append(c.extra, n)

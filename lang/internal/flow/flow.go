@@ -33,7 +33,9 @@ func Program(p *ir.Program) (*Result, diag.List) {
 	g := collect(x)
 	g.settleFacts()
 	g.spreadEffects()
-	g.closeNeeds()
+	if problems = g.closeNeeds(); problems != nil {
+		return nil, problems
+	}
 	if problems = g.checkSystems(); problems.HasErrors() {
 		return nil, problems.Sorted()
 	}

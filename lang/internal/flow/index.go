@@ -19,6 +19,8 @@ type index struct {
 	pinned map[*ir.Var]bool
 	// altered holds the variables whose collections some form changes or replaces.
 	altered map[*ir.Var]bool
+	// targets remembers what each ^inout binding stands for, since one may be bound to another.
+	targets map[*ir.Var]place
 	funcs   []funcInfo // by ID
 	definer []*ir.Func // of each global, by ID
 }
@@ -54,6 +56,7 @@ func newIndex(p *ir.Program) *index {
 		results:  map[*ir.Label][]ir.Expr{},
 		altered:  map[*ir.Var]bool{},
 		pinned:   map[*ir.Var]bool{},
+		targets:  map[*ir.Var]place{},
 		funcs:    make([]funcInfo, len(p.Funcs)),
 		definer:  make([]*ir.Func, len(p.Globals)),
 	}

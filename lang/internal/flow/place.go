@@ -142,13 +142,22 @@ func (x *index) placeOfVar(v *ir.Var) place {
 		switch b := x.bindings[v]; {
 		case b.column != nil:
 			return x.whole(root{key: b.column})
-		case b.element:
-			return x.placeOf(b.value).element(x.slots(v.Type))
 		case b.value != nil:
-			return x.placeOf(b.value)
+			return x.targetOf(v, b)
 		}
 	}
 	return x.whole(root{local: v})
+}
+
+func (x *index) targetOf(v *ir.Var, b binding) place {
+	p, known := x.targets[v]
+	if !known {
+		if p = x.placeOf(b.value); b.element {
+			p = p.element(x.slots(v.Type))
+		}
+		x.targets[v] = p
+	}
+	return p
 }
 
 // base returns the variable, global, component or resource of which e reads a part.
