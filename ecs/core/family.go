@@ -66,15 +66,33 @@ func (w *World) SetParent(child, parent Entity) error {
 	return nil
 }
 
-// descends reports whether e is root or one of its descendants.
+// descends reports whether e is root or one of its descendants. It climbs from e no further than
+// root has descendants, so that a deep tree can be built from small ones in linear time.
 func (w *World) descends(e, root Entity) bool {
 	if len(w.family.children[root]) == 0 {
 		return e == root
 	}
-	for e != 0 && e != root {
+	const shortClimb = 32
+	for steps := 0; e != 0 && e != root; steps++ {
+		if steps >= shortClimb && steps&(steps-1) == 0 && !w.family.exceeds(root, steps) {
+			return false
+		}
 		e = w.Parent(e)
 	}
 	return e == root
+}
+
+// exceeds reports whether root has more than n descendants, in time that follows n.
+func (f *family) exceeds(root Entity, n int) bool {
+	found := []Entity{root}
+	for i := 0; i < len(found); i++ {
+		children := f.children[found[i]]
+		if len(found)-1+len(children) > n {
+			return true
+		}
+		found = append(found, children...)
+	}
+	return false
 }
 
 func (w *World) detach(child Entity) {
