@@ -3,6 +3,7 @@ package core
 import (
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // Query says which entities a loop visits. One Query serves any world.
@@ -143,6 +144,15 @@ func (c *Cursor) End() {
 		c.changes[i].store, c.changes[i].shadow = nil, nil
 	}
 	c.world, c.index = nil, nil
+}
+
+// DeepBytes returns the size of the cursor's list of matches, if its loop lies inside so many others
+// that the lists could outgrow the world. Otherwise it returns zero.
+func (c *Cursor) DeepBytes() int64 {
+	if c.depth < keptCursors {
+		return 0
+	}
+	return int64(cap(c.pages))*int64(unsafe.Sizeof(pageMatch{})) + 4*int64(cap(c.near))
 }
 
 // Close ends a loop that a Scope opened, and any that are still open inside it.

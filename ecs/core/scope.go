@@ -21,6 +21,9 @@ type Scope struct {
 	hits    nearHits
 }
 
+// keptCursors is how many cursors a Scope keeps for reuse once no loop is open.
+const keptCursors = 16
+
 // NewScope returns a Scope for code outside systems.
 func NewScope(r *Registry) *Scope { return &Scope{Actor: r.Outside} }
 
@@ -85,6 +88,9 @@ func (sc *Scope) Unwind(depth int) {
 		sc.cursors[sc.depth].End()
 	}
 	if depth == 0 {
+		if len(sc.cursors) > keptCursors {
+			sc.cursors = slices.Delete(sc.cursors, keptCursors, len(sc.cursors))
+		}
 		for _, index := range sc.indexes {
 			index.thaw()
 		}

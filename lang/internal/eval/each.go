@@ -157,6 +157,8 @@ func (l *entityLoop) run(f *frame) uint64 {
 	if l.stream >= 0 {
 		seed = outer.Uint64()
 	}
+	held := cursor.DeepBytes()
+	t.Hold(held)
 	var signal uint64
 	switch {
 	case l.grows || l.bySlot && t.Scope.HasUnborn():
@@ -167,6 +169,7 @@ func (l *entityLoop) run(f *frame) uint64 {
 		signal = l.visitAll(f, w, cursor, seed)
 	}
 	t.Rand = outer
+	t.Release(held)
 	cursor.Close()
 	return l.leaving(signal)
 }

@@ -11,6 +11,12 @@ const (
 
 // Output keeps what a system prints until its turn comes. The zero Output is ready.
 type Output struct {
+	outputChunk
+	// full holds the earlier chunks. One buffer that grew would leave several times its size as garbage.
+	full []outputChunk
+}
+
+type outputChunk struct {
 	text []byte
 	runs []outputRun
 }
@@ -37,14 +43,17 @@ func (t *Thread) Print(stream Stream, text []byte) {
 		t.write(stream, text)
 		return
 	}
-	last := len(o.runs) - 1
-	joins := last >= 0 && o.runs[last].stream == stream
+	last, isFull := len(o.runs)-1, o.bytes() >= keptBufferBytes
+	joins := last >= 0 && !isFull && o.runs[last].stream == stream
 	bytes := int64(len(text))
 	if !joins {
 		bytes += outputRunBytes
 	}
 	t.Charge(bytes)
 	t.Machine.buffered.Add(bytes)
+	if isFull {
+		o.full, o.outputChunk = append(o.full, o.outputChunk), outputChunk{}
+	}
 	o.text = append(o.text, text...)
 	if joins {
 		o.runs[last].end = len(o.text)
@@ -55,18 +64,31 @@ func (t *Thread) Print(stream Stream, text []byte) {
 
 // Flush writes out all that o holds, even after a cancellation, and empties it.
 func (t *Thread) Flush(o *Output) {
-	if len(o.runs) == 0 {
+	if o.Empty() {
 		return
 	}
-	text, runs := o.text, o.runs
-	t.Machine.buffered.Add(-int64(len(text) + outputRunBytes*len(runs)))
-	o.text, o.runs = text[:0], runs[:0]
-	if cap(text)+outputRunBytes*cap(runs) > keptBufferBytes {
-		*o = Output{}
+	full, last := o.full, o.outputChunk
+	*o = Output{}
+	if cap(last.text)+outputRunBytes*cap(last.runs) <= keptBufferBytes {
+		o.text, o.runs = last.text[:0], last.runs[:0]
 	}
+	bytes := last.bytes()
+	for _, chunk := range full {
+		bytes += chunk.bytes()
+	}
+	t.Machine.buffered.Add(-int64(bytes))
+	for _, chunk := range full {
+		t.writeChunk(chunk)
+	}
+	t.writeChunk(last)
+}
+
+func (c outputChunk) bytes() int { return len(c.text) + outputRunBytes*len(c.runs) }
+
+func (t *Thread) writeChunk(chunk outputChunk) {
 	start := 0
-	for _, run := range runs {
-		t.writeAll(run.stream, text[start:run.end])
+	for _, run := range chunk.runs {
+		t.writeAll(run.stream, chunk.text[start:run.end])
 		start = run.end
 	}
 }

@@ -36,15 +36,23 @@ func enterDeep(g *Frame) (result uint64) {
 	const emptyStack = stackIsFull - stackSegment
 	bytes := int64(g.level%oneCall-emptyStack) * closureBytes
 	g.level += emptyStack - g.level%oneCall
+	t.Hold(bytes)
+	OnFreshStack(func() { result = code.Run(g) })
+	t.Release(bytes)
+	return result
+}
+
+// Hold counts memory that a call or loop in progress keeps outside its frame, until Release or a fault.
+func (t *Thread) Hold(bytes int64) {
 	if t.stackBytes+bytes > t.mostStackBytes {
 		t.mostStackBytes = t.stackBytes + bytes
 		t.Charge(bytes)
 	}
 	t.stackBytes += bytes
-	OnFreshStack(func() { result = code.Run(g) })
-	t.stackBytes -= bytes
-	return result
 }
+
+// Release undoes a Hold.
+func (t *Thread) Release(bytes int64) { t.stackBytes -= bytes }
 
 // OnFreshStack runs do on a new goroutine and waits for it. A panic carries on in the caller.
 func OnFreshStack(do func()) {

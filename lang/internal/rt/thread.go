@@ -36,7 +36,7 @@ type Thread struct {
 	floor   *Frame // where it ends, in a call back from a host function
 
 	deep                       *Code // what enterDeep is to run
-	stackBytes, mostStackBytes int64 // on the goroutines that deep calls have left waiting
+	stackBytes, mostStackBytes int64 // held by the calls and loops in progress
 
 	lastHandle int64
 	lastEpoch  int
