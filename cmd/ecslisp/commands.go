@@ -125,6 +125,7 @@ func (in *invocation) countOperands(cmd command) error {
 
 // perform runs cmd, and turns the end of its context into the reason for it.
 func (in *invocation) perform(ctx context.Context, cmd command) error {
+	boundGarbage(in.config.Options.Limits.Memory)
 	// The REPL has its own use for Ctrl-C. It and test apply --timeout to each entry or test.
 	if cmd.name != "repl" {
 		var release func()
