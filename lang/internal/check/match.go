@@ -220,7 +220,7 @@ func (b *body) reportNotVec(x ir.Expr, why purpose) {
 	case types.KindMap:
 		d.Hint("use (keys %s) or (vals %[1]s), or visit both with (for [[k v] %[1]s] ...); add an entry with (set! (get m key) value)", source)
 	case types.KindStr:
-		d.Hint(`its characters are (split %s "")`, source)
+		d.Hint(`its characters are (split %s ""); take a part of it with slice, and add to it with str`, source)
 	case types.KindForm:
 		d.Hint("%s", conversionAdvice[[2]types.Kind{t.Kind, types.KindVec}])
 	}

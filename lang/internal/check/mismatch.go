@@ -128,10 +128,18 @@ func (b *body) advice(e ir.Expr, want *types.Type) string {
 		return "two typed worlds do not convert to each other; a function that takes a World accepts both"
 	case have.Kind == types.KindReadCap && want.Kind == types.KindWriteCap:
 		return "writing needs " + want.Elem.String() + "-write-cap, so list " + want.Elem.String() + " in the system's writes"
+	case isWords(e) && isNumber(want):
+		return ""
 	case have.Kind == types.KindEntity && want.Kind == types.KindStruct:
 		return "read an entity's component with (get w " + source + " " + want.String() + ")"
 	}
 	return strings.ReplaceAll(conversionAdvice[[2]types.Kind{have.Kind, want.Kind}], "@", source)
+}
+
+// isWords reports whether e is a literal str that holds no digit.
+func isWords(e ir.Expr) bool {
+	literal, ok := e.(*ir.Const)
+	return ok && literal.T.Kind == types.KindStr && !strings.ContainsAny(literal.Text, "0123456789")
 }
 
 // conversionAdvice is by the kinds found and wanted. An @ stands for the expression.

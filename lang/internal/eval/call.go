@@ -28,13 +28,16 @@ func (c *compiler) call(e ir.Expr, out rt.Slot) rt.Word {
 // callWithWords compiles a call from one or two words to a word, which stay in registers.
 // It returns nil for any other.
 func (c *compiler) callWithWords(e *ir.Call) wordCode {
-	if e.Env != nil || !rt.IsWord(layoutOf(e)) || len(e.Args) == 0 || len(e.Args) > 2 {
+	if !rt.IsWord(layoutOf(e)) || len(e.Args) == 0 || len(e.Args) > 2 {
 		return nil
 	}
 	for _, param := range e.Func.Params {
 		if param.Mode == ir.Inout || !rt.IsWord(param.Type.Layout()) {
 			return nil
 		}
+	}
+	if e.Env != nil {
+		return c.callClosureWithWords(e)
 	}
 	function, site, first := c.Function(e.Func), c.site(e.At), c.word(e.Args[0])
 	if len(e.Args) == 1 {
@@ -56,6 +59,37 @@ func (c *compiler) callWithWords(e *ir.Call) wordCode {
 			g, run = f.PushSlowly(code)
 		}
 		*g.Word(0), *g.Word(1) = x, y
+		return run(g)
+	}
+}
+
+// callClosureWithWords is callWithWords for a closure in a binding that cannot change, as the
+// library's functions hold theirs.
+func (c *compiler) callClosureWithWords(e *ir.Call) wordCode {
+	closure, mutable, ok := c.findSlot(e.Env)
+	if !ok || mutable {
+		return nil
+	}
+	c.unseenWrites++
+	function, site, first := c.Function(e.Func), c.site(e.At), c.word(e.Args[0])
+	var second wordCode
+	if len(e.Args) == 2 {
+		second = c.word(e.Args[1])
+	}
+	return func(f *frame) uint64 {
+		x, y := first(f), uint64(0)
+		if second != nil {
+			y = second(f)
+		}
+		code := function.Code()
+		g, run := f.Push(site, code), code.Run
+		if g == nil {
+			g, run = f.PushSlowly(code)
+		}
+		if *g.Word(0) = x; second != nil {
+			*g.Word(1) = y
+		}
+		rt.AsClosure(f.R[closure.Ref]).Unpack(g, code)
 		return run(g)
 	}
 }

@@ -81,6 +81,19 @@ func (c *compiler) over(e *ir.Over, out *steps) {
 func (c *compiler) overVec(e *ir.Over, coll int, t *data.Type, elem rt.Slot, first steps) statement {
 	to, site := c.newTarget(e.Label, nil), c.site(e.At)
 	body := c.loopBody(first, e.Body)
+	if rt.IsWord(t) {
+		turn := orNothing(sequence(body...))
+		return func(f *frame) uint64 {
+			for _, word := range data.AsVec(f.R[coll]).Words {
+				f.Step(site)
+				*f.Word(elem.Word) = word
+				if signal := turn(f); to.ends(signal) {
+					return to.leaving(signal)
+				}
+			}
+			return 0
+		}
+	}
 	return func(f *frame) uint64 {
 		v := data.AsVec(f.R[coll])
 		for i := range v.Len {

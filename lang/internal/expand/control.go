@@ -43,7 +43,7 @@ func (e *expander) when(f *syntax.Form) ast.Expr {
 }
 
 func (e *expander) cond(f *syntax.Form) ast.Expr {
-	if len(f.Items)%2 == 0 {
+	if len(f.Items)%2 == 0 || hasBracketedClauses(f) {
 		e.misuse(f, f, "cond takes pairs of a condition and a value, with no brackets around a pair")
 		return bad(f)
 	}
@@ -66,6 +66,17 @@ func (e *expander) cond(f *syntax.Form) ast.Expr {
 		return branch.Else
 	}
 	return &ast.Nil{Node: node(f)}
+}
+
+// hasBracketedClauses reports whether a cond is plainly written as in Scheme, as (cond (test value) ...).
+func hasBracketedClauses(cond *syntax.Form) bool {
+	if len(cond.Items) < 2 {
+		return false
+	}
+	first, last := cond.Items[1], cond.Items[len(cond.Items)-1]
+	callsTest := len(first.Items) > 1 && slices.Contains([]string{"=", "not=", "<", "<=", ">", ">=", "and", "or", "not"}, first.Items[0].Head())
+	endsInElse := last.Kind == syntax.List && len(last.Items) > 1 && (last.Head() == "else" || isKeyword(last.Items[0], "else"))
+	return callsTest || endsInElse
 }
 
 // logic builds and and or.
