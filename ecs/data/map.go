@@ -20,6 +20,7 @@ type Map struct {
 	keyWords, keyRefs     int
 
 	hashes []uint32 // by position; zero marks a gap
+	first  int      // every position before it is a gap
 	table  []uint64 // hash<<32 | position+1, probed linearly; nil while a scan of hashes will do
 }
 
@@ -58,7 +59,7 @@ func cloneMap(slot *Ref, t *Type, b Budget) *Map {
 	from := AsMap(*slot)
 	charge(b, from.bytes())
 	m := &Map{
-		Object: Object{kind: mapObject}, Len: from.Len,
+		Object: Object{kind: mapObject}, Len: from.Len, first: from.first,
 		wordStride: t.Key.Words + t.Elem.Words, refStride: t.Key.Refs + t.Elem.Refs,
 		keyWords: t.Key.Words, keyRefs: t.Key.Refs,
 		Words: clonePaced(from.Words, b), Refs: make([]Ref, len(from.Refs)),
@@ -87,7 +88,7 @@ func (m *Map) Ref() Ref { return &m.Object }
 
 // Next returns the position of the first entry after the given one, or -1. Next(-1) is the first.
 func (m *Map) Next(after int) int {
-	for at := after + 1; at < len(m.hashes); at++ {
+	for at := max(after+1, m.first); at < len(m.hashes); at++ {
 		if m.hashes[at] != 0 {
 			return at
 		}
@@ -174,6 +175,9 @@ func (m *Map) Delete(at int, b Budget) {
 	m.hashes[at] = 0
 	clear(m.Refs[at*m.refStride : (at+1)*m.refStride])
 	m.Len--
+	for m.first < len(m.hashes) && m.hashes[m.first] == 0 {
+		m.first++
+	}
 	if len(m.hashes) > 2*m.Len+scanUpTo/2 {
 		m.compact(b)
 	}
@@ -327,5 +331,5 @@ func (m *Map) compact(b Budget) {
 	if m.Len > scanUpTo {
 		table = newTable(hashes, m.Len, b)
 	}
-	m.hashes, m.Words, m.Refs, m.table = hashes, words, refs, table
+	m.hashes, m.Words, m.Refs, m.table, m.first = hashes, words, refs, table, 0
 }

@@ -90,6 +90,9 @@ func firstBadByte(text string) (at int, problem string) {
 	for at = 0; ; {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if r == utf8.RuneError && size == 1 {
+			if strings.Contains(text, "\x00") {
+				return at, "the file is not UTF-8 here; it may be binary, or UTF-16 without a byte order mark"
+			}
 			return at, "the file is not UTF-8 here; it may be Latin-1 or Windows-1252"
 		}
 		at += size

@@ -102,6 +102,7 @@ var mistakes = []struct {
 	{"a\x1bb", "1:2", "U+001B", false},
 	{"a\n\"caf\xe9\"", "2:5", "not UTF-8", false},
 	{"(\x00a\x00)\x00", "1:2", "UTF-16", false},
+	{"\xe9\x00a\x00", "1:1", "UTF-16 without", false},
 	{"\xff\xfea\x00\x00\xd8", "1:2", "damaged UTF-16", false},
 	{"\xff\xfe\x00\x00", "1:1", "UTF-32", false},
 	{"(f ```c\nreturn '(';\n```)", "1:4", "inline C", false},
