@@ -96,7 +96,7 @@ var outerPlaces = [...][]string{
 var rareActions = []string{
 	"(despawn! w e)", "(despawn! w b.other)", "(spawn! w (A $F 1 2 true) (B) (Chosen))", "(send! w (Ping $I))", "(println $F $I)", "(remove! w e Some)",
 	"(put! w e (Some))", "(remove! w b.other Chosen)", "(when (alive? w b.other) (inc! (.n (get w b.other A))))", "(push! (.table (resource w R)) $F)",
-	"(when (> $I 17) (break))", "(assert (not= $I 3))", "(set! gf $F)", "(inc! (.z (get w e Some)))", "(while (< oi 70000) (inc! oi))",
+	"(when (> $I 17) (break))", "(assert (not= $I 3))", "(set! gf $F)", "(inc! (.z (get w e Some)))", "(dotimes [_ 40] (inc! oi))",
 }
 
 // generator writes the body of a loop.

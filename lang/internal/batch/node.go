@@ -125,15 +125,17 @@ func (n *node) signature() signature {
 	return signature{n.kind, n.op, n.x, n.y, n.mask, n.word, n.index}
 }
 
-// intern returns the one node like n, and makes sure that it is right in n's lanes.
+// intern returns a node like n that is right in n's lanes. It shares an earlier one, unless that is
+// cheap and would have to move out of its branch.
 func (g *graph) intern(n node) *node {
 	key := n.signature()
 	old := g.known[key]
-	if old == nil {
+	moves := old != nil && old.kind == laneOp && !old.isMask && !within(n.guard, old.guard)
+	if old == nil || moves && isCheap(n.op) {
 		g.known[key] = g.add(n)
 		return g.known[key]
 	}
-	if old.kind == laneOp && !old.isMask {
+	if moves {
 		old.guard = around(old.guard, n.guard)
 	}
 	return old
