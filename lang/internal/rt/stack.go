@@ -12,8 +12,6 @@ const (
 	tooManyCalls level = 1 << 63
 	stackIsFull  level = 1 << 31
 
-	// stackSegment is how many nested closures one goroutine takes: some tens of megabytes.
-	stackSegment = 1 << 17
 	closureBytes = 96
 	callOverhead = 2
 	// hostOverhead stands for the Go frames between a builtin and the script that it calls.
