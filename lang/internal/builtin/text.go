@@ -146,12 +146,13 @@ func findText(text, part string, b data.Budget) int {
 	for from := 0; ; from += step {
 		to := min(from+step+len(part), len(text))
 		if i := strings.Index(text[from:to], part); i >= 0 {
+			b.Work((i + len(part)) / 8)
 			return from + i
 		}
+		b.Work((to - from) / 8)
 		if to == len(text) {
 			return -1
 		}
-		b.Work(step / 8)
 	}
 }
 
