@@ -56,6 +56,9 @@ func TestHostileScriptsMeetALimit(t *testing.T) {
 		"endless closures":     "(let [^mut f : (Fn [] int) (fn [] 1)] (while true (let [g f] (set! f (fn [] (g))))))",
 		"recursion through each": point + "(dotimes [_ 50000] (spawn! world (P)))" +
 			"(defn f [n : int] : nil (each world [p : P] (if (< n 5000) (f (inc n)) (exit 1)))) (f 0)",
+		"an index for each system": "(defcomponent Q [x : float y : float]) (dotimes [i 5000] (spawn! world (Q i 0))) (def s (stage-new))" +
+			"(dotimes [_ 200] (stage-add! s (make-system 0 0 (fn [w : int] : nil (each-near w Q (Q) 1.0 [q : Q]))))) (stage-run! s world)",
+		"a count that would overflow": "(defstruct U []) (def ^mut v (repeat 9223372036854775807 (U))) (push! v (U))",
 		"a huge slot": point + "(defworld G [P]) (defcomponent-accessors G P)" +
 			"(let [c (make-write-cap P-cid)] (set-P! c (make-G) (slot-new 60000000) (P)) (use-cap! c))",
 	} {

@@ -152,6 +152,10 @@ func (c *Cursor) DeepBytes() int64 {
 	if c.depth < keptCursors {
 		return 0
 	}
+	return c.bytes()
+}
+
+func (c *Cursor) bytes() int64 {
 	return int64(cap(c.pages))*int64(unsafe.Sizeof(pageMatch{})) + 4*int64(cap(c.near))
 }
 

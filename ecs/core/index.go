@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // nearIndex is a copy of the positions in a store, frozen while a loop is open. Forks of its Scope
@@ -50,7 +51,9 @@ func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
 	index, changeable := sc.indexes[at], sc.Alone() || sc.CanWrite(s.Key.ID)
 	switch {
 	case index.store != s || index.outdated || changeable && !index.following:
+		had := index.bytes()
 		index.remake(w, s)
+		w.meter.ask(index.bytes() - had)
 	case index.patchesDue:
 		index.patch(w)
 	}
@@ -60,6 +63,16 @@ func (sc *Scope) frozenIndex(w *World, s *Store) *nearIndex {
 	}
 	index.frozen, index.outdated = true, sc.outerLoopWrites(s.Key.ID)
 	return index
+}
+
+// bytes counts the points and the columns that they were copied from, and the grids.
+func (index *nearIndex) bytes() int64 {
+	const pointBytes = int64(unsafe.Sizeof(point{}))
+	total := int64(cap(index.points))*pointBytes + int64(len(index.pages)*len(index.axes))*PageSize*8
+	for i := range index.grids {
+		total += int64(cap(index.grids[i].points))*pointBytes + 4*int64(cap(index.grids[i].starts))
+	}
+	return total
 }
 
 // outerLoopWrites reports whether a loop around the innermost one may still write to a key's pages.

@@ -55,6 +55,15 @@ func NewSchedule(systems []*Access) *Schedule {
 	return s
 }
 
+// Bytes returns the sum of [Scope.Bytes] over the systems.
+func (s *Schedule) Bytes() int64 {
+	var total int64
+	for i := range s.turns {
+		total += s.turns[i].scope.Bytes()
+	}
+	return total
+}
+
 // Run runs the waves in order on w, which may be nil. If systems fail, their wave finishes, no
 // later one starts, and the error of the first listed is returned.
 func (s *Schedule) Run(p *Pool, w *World, r Runner) error {

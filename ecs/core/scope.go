@@ -75,6 +75,18 @@ func (sc *Scope) Fork(child *Scope) {
 	child.Access, child.Actor, child.parent = sc.Access, sc.Actor, sc
 }
 
+// Bytes returns about what the Scope keeps for its loops and searches. Nothing may be running in it.
+func (sc *Scope) Bytes() int64 {
+	var total int64
+	for _, c := range sc.cursors[:min(len(sc.cursors), keptCursors)] {
+		total += c.bytes()
+	}
+	for _, index := range sc.indexes {
+		total += index.bytes()
+	}
+	return total
+}
+
 // Depth returns how many loops are open.
 func (sc *Scope) Depth() int { return sc.depth }
 
@@ -116,7 +128,9 @@ func (sc *Scope) push(w *World, q *Query) *Cursor {
 // Open starts a loop over the entities that match q. Loops are closed innermost first.
 func (sc *Scope) Open(w *World, q *Query) *Cursor {
 	c := sc.push(w, q)
+	had := c.bytes()
 	c.Begin(sc, w, q)
+	w.meter.ask(c.bytes() - had)
 	for _, id := range q.Writes {
 		if sc.CanWrite(id) {
 			w.Store(id).TouchAll()

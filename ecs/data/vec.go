@@ -61,7 +61,7 @@ func allocVec(words, refs int) *Vec {
 func bytesFor(n, words int) int64 {
 	const tooMany = math.MaxInt64 / 4
 	high, low := bits.Mul64(uint64(n), uint64(words)*8)
-	if high != 0 || low > tooMany {
+	if high != 0 || low > tooMany || n > tooMany { // elements of no size must still be countable
 		return tooMany
 	}
 	return int64(low)

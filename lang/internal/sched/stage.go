@@ -47,6 +47,9 @@ func (s *Stage) String() string {
 // Measure adds the stage and its systems to a census.
 func (s *Stage) Measure(census *data.Census) {
 	census.AddBytes(memberBytes * int64(1+len(s.members)))
+	if s.plan != nil {
+		census.AddBytes(s.plan.schedule.Bytes())
+	}
 	for _, member := range s.members {
 		census.Add(member.Ref())
 	}

@@ -71,7 +71,7 @@ func (s *System) String() string { return "#<System " + s.name + ">" }
 
 // Measure adds the system and its function to a census.
 func (s *System) Measure(census *data.Census) {
-	census.AddBytes(systemBytes)
+	census.AddBytes(systemBytes + s.scope.Bytes())
 	census.Add(s.RunFn.Ref())
 }
 
