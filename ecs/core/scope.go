@@ -87,6 +87,12 @@ func (sc *Scope) Bytes() int64 {
 	return total
 }
 
+// shed lets go of all that Bytes counts, which may be why a system failed. No loop may be open.
+func (sc *Scope) shed() {
+	sc.DropIndexes()
+	sc.cursors, sc.indexes = nil, nil
+}
+
 // Depth returns how many loops are open.
 func (sc *Scope) Depth() int { return sc.depth }
 

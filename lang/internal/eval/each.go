@@ -192,6 +192,10 @@ func (l *entityLoop) checkAccess(t *rt.Thread) {
 
 func (l *entityLoop) open(f *frame, w *core.World) *core.Cursor {
 	t := f.T
+	if t.Scope.Depth() == 0 && t.Scope.InSystem() {
+		// A wave goes on after a refusal, and each of its systems would add a cursor and an index.
+		t.CheckRoom()
+	}
 	if l.near != nil {
 		return l.near.open(f, w, &l.query)
 	}

@@ -64,7 +64,12 @@ func (t *Thread) attendToMemory() {
 	m.stopRunning()
 	m.startRunning()
 	m.lock.Unlock()
-	if m.meter.estimate.Load() > m.meter.threshold.Load() {
+	t.CheckRoom()
+}
+
+// CheckRoom is CheckStorage, but goes on failing for as long as the machine is far past its limit.
+func (t *Thread) CheckRoom() {
+	if meter := &t.Machine.meter; meter.estimate.Load() > meter.threshold.Load() {
 		t.measure(0)
 	}
 }
