@@ -160,19 +160,15 @@ func (t *translator) draw(e *ir.Intrinsic) value {
 	}
 }
 
-// drawWord, drawFloat and drawInt follow the methods of core.Rand.
-func (t *translator) drawWord() *node {
+// advance, drawFloat and drawInt follow the methods of core.Rand.
+func (t *translator) advance() *node {
 	t.set(t.random, t.apply(ir.AddInt, t.get(t.random), t.constant(core.Gamma)))
-	return t.compute(kernel.Mix, t.get(t.random), nil)
+	return t.get(t.random)
 }
 
-func (t *translator) drawFloat() *node {
-	const exponentAndSignBits = 12
-	mantissa := t.apply(ir.BitShr, t.drawWord(), t.constant(exponentAndSignBits))
-	return t.apply(ir.SubFloat, t.apply(ir.BitOr, mantissa, t.float(1)), t.float(1))
-}
+func (t *translator) drawFloat() *node { return t.compute(kernel.MixFloat, t.advance(), nil) }
 
 func (t *translator) drawInt(limit *node) *node {
 	t.require(t.apply(ir.GtInt, limit, t.constant(0)))
-	return t.compute(kernel.MulHigh, t.drawWord(), limit)
+	return t.compute(kernel.MulHigh, t.compute(kernel.Mix, t.advance(), nil), limit)
 }

@@ -138,6 +138,9 @@ func meaning(op Op, x, y uint64) (uint64, bool) {
 	switch op {
 	case Mix:
 		return core.Mix(x), true
+	case MixFloat:
+		stream := core.Rand(x - core.Gamma)
+		return math.Float64bits(stream.Float()), true
 	case MulHigh:
 		high, _ := bits.Mul64(x, y)
 		return high, true

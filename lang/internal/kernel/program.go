@@ -59,11 +59,12 @@ const (
 
 // The operations that only a column program has.
 const (
-	Mix     Op = Op(ir.Not) + 1 + iota // Dst = the random generator's scramble of X
-	MulHigh                            // Dst = the high word of the unsigned X*Y
-	Move                               // Dst = X in every lane
-	Select                             // Dst = X in the lanes of Mask, Y in the others
-	Store                              // Dst = X in the live lanes of Mask
+	Mix      Op = Op(ir.Not) + 1 + iota // Dst = the random generator's scramble of X
+	MixFloat                            // Dst = the float in [0, 1) that the generator makes of that scramble
+	MulHigh                             // Dst = the high word of the unsigned X*Y
+	Move                                // Dst = X in every lane
+	Select                              // Dst = X in the lanes of Mask, Y in the others
+	Store                               // Dst = X in the live lanes of Mask
 
 	// A fold combines the live lanes of Mask into the scalar Dst, in order: Dst = op(Dst, X).
 	FoldAddInt

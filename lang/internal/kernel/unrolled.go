@@ -60,6 +60,8 @@ func wholeKernel(op Op) func(d, x, y, z []group) {
 		return wholeFloatToInt
 	case Mix:
 		return wholeMix
+	case MixFloat:
+		return wholeMixFloat
 	}
 	return nil
 }
@@ -465,6 +467,22 @@ func wholeMix(ds, xs, ys, zs []group) {
 		d[5] = core.Mix(x[5])
 		d[6] = core.Mix(x[6])
 		d[7] = core.Mix(x[7])
+	}
+}
+
+func wholeMixFloat(ds, xs, ys, zs []group) {
+	xs = xs[:len(ds)]
+	for i := range ds {
+		fd := floats(&ds[i])
+		x := &xs[i]
+		fd[0] = math.Float64frombits(core.Mix(x[0])>>12|0x3ff<<52) - 1
+		fd[1] = math.Float64frombits(core.Mix(x[1])>>12|0x3ff<<52) - 1
+		fd[2] = math.Float64frombits(core.Mix(x[2])>>12|0x3ff<<52) - 1
+		fd[3] = math.Float64frombits(core.Mix(x[3])>>12|0x3ff<<52) - 1
+		fd[4] = math.Float64frombits(core.Mix(x[4])>>12|0x3ff<<52) - 1
+		fd[5] = math.Float64frombits(core.Mix(x[5])>>12|0x3ff<<52) - 1
+		fd[6] = math.Float64frombits(core.Mix(x[6])>>12|0x3ff<<52) - 1
+		fd[7] = math.Float64frombits(core.Mix(x[7])>>12|0x3ff<<52) - 1
 	}
 }
 

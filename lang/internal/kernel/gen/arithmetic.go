@@ -149,7 +149,8 @@ func (a *assembler) unaries() {
 
 	const first, second = 0xbf58476d1ce4e5b9, 0x94d049bb133111eb
 	fold := func(shift int) string { return fmt.Sprintf("VPSRLQ $%d, {x}, Y12; VPXOR Y12, {x}, {x}", shift) }
-	a.unary("Mix",
-		strings.Join([]string{fold(30), multiply("{x}", "Y8", "Y9", "{x}"), fold(27), multiply("{x}", "Y10", "Y11", "{x}"), fold(31)}, "; "),
-		a.bits(first), a.bits(first>>32), a.bits(second), a.bits(second>>32))
+	mix := strings.Join([]string{fold(30), multiply("{x}", "Y8", "Y9", "{x}"), fold(27), multiply("{x}", "Y10", "Y11", "{x}"), fold(31)}, "; ")
+	factors := []string{a.bits(first), a.bits(first >> 32), a.bits(second), a.bits(second >> 32)}
+	a.unary("Mix", mix, factors...)
+	a.unary("MixFloat", mix+fmt.Sprintf("; VPSRLQ $12, {x}, {x}; VPOR %[1]s, {x}, {x}; VSUBPD %[1]s, {x}, {x}", a.float(1)), factors...)
 }

@@ -49,6 +49,7 @@ var (
 		{"IntToFloat", "FD = float64(int64(X))"},
 		{"FloatToInt", "uint64(int64(FX))"},
 		{"Mix", "core.Mix(X)"},
+		{"MixFloat", "FD = math.Float64frombits(core.Mix(X)>>12|0x3ff<<52) - 1"},
 	}
 	tests = [][2]string{
 		{"eqWord", "X == Y"},
