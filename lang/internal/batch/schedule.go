@@ -208,12 +208,12 @@ func (s *schedule) placeStores(col, v *node) {
 		stores = append(stores, s.effect(node{op: kernel.Store, into: col, x: s.snapshot(v), mask: s.live}))
 	}
 	s.halt = s.after(func(n *node) bool { return n.is(kernel.Halt) || n.is(kernel.HaltAfter) })
-	at := s.after(func(n *node) (reads bool) {
-		n.operands(func(operand *node) { reads = reads || operand == col })
-		return reads
-	})
+	at := 0
 	for _, store := range slices.Backward(stores) {
-		at = s.placeEffect(store, at)
+		at = s.placeEffect(store, max(at, s.after(func(n *node) (reads bool) {
+			n.operands(func(operand *node) { reads = reads || operand == col })
+			return reads && !apart(n.guard, store.mask)
+		})))
 	}
 }
 
