@@ -29,7 +29,7 @@ func reserve[T any](m *meter, s []T, n int) []T {
 		return s
 	}
 	var element T
-	room := roomFor(cap(s), n)
+	room := max(roomFor(cap(s), n), cap(s)+cap(s)/2) // a log may grow to gigabytes, and is copied each time
 	m.charge(int64(room-cap(s)) * int64(unsafe.Sizeof(element)))
 	return append(make([]T, 0, room), s...)
 }
