@@ -3,7 +3,7 @@ package bench
 import (
 	"fmt"
 	"math"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -60,7 +60,8 @@ func Measure(row Row, budget time.Duration) (Result, error) {
 
 // sample lets each trial go first in turn, so that none always finds the caches as another left them.
 func sample(trials []Trial, budget time.Duration) (medians []time.Duration, err error) {
-	runtime.GC()
+	// Otherwise an earlier row's memory would be released in the background, during this one.
+	debug.FreeOSMemory()
 	times := make([][]time.Duration, len(trials))
 	for round, began := 0, time.Now(); round < minSamples || time.Since(began) < budget; round++ {
 		for k := range trials {
