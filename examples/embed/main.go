@@ -32,7 +32,7 @@ func main() {
 
 func run(ctx context.Context) error {
 	eng := lang.New(lang.Options{Stdout: os.Stdout})
-	defer eng.Close() //nolint:errcheck // it fails only during another call
+	defer eng.Close()
 
 	health, err := lang.Component[Health](eng)
 	if err != nil {

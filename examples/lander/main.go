@@ -30,7 +30,7 @@ func main() {
 
 func fly(ctx context.Context) error {
 	eng := lang.New(lang.Options{Stdout: os.Stdout})
-	defer eng.Close() //nolint:errcheck // it fails only during another call
+	defer eng.Close()
 
 	positions, errPos := lang.Component[Pos](eng)
 	crafts, errCraft := lang.Component[Craft](eng)
