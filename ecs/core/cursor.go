@@ -95,8 +95,8 @@ func (c *Cursor) disturbances() int {
 	return sum
 }
 
-// undisturbed reports whether it is plain that all that matched still does.
-func (c *Cursor) undisturbed() bool {
+// Undisturbed reports whether it is plain that all that matched still does.
+func (c *Cursor) Undisturbed() bool {
 	return c.disturbances() == c.stamp && len(c.changes) == 0 && c.index == nil
 }
 
@@ -178,7 +178,7 @@ func (c *Cursor) Next() bool {
 		default:
 			return false
 		}
-		if c.steady || c.undisturbed() || c.Matches(slot) {
+		if c.steady || c.Undisturbed() || c.Matches(slot) {
 			c.Seek(slot)
 			return true
 		}
@@ -233,6 +233,7 @@ func (c *Cursor) Seek(slot int) {
 func (c *Cursor) Leave() {
 	if c.world.deaths == c.deaths+1 && c.world.diedSince(c.Slot, c.deaths) {
 		c.deaths++
+		c.stamp += 1 + len(c.with)
 	}
 }
 
@@ -254,7 +255,7 @@ func (c *Cursor) At(n int) (page int, began *Bits) { return c.pages[n].page, &c.
 // Match finds the lanes of the nth such page that still match.
 func (c *Cursor) Match(n int, into *Bits) {
 	page, began := c.At(n)
-	if *into = *began; c.undisturbed() {
+	if *into = *began; c.Undisturbed() {
 		return
 	}
 	for _, s := range c.with {
@@ -270,7 +271,7 @@ func (c *Cursor) Match(n int, into *Bits) {
 // and still match. If there are none, both are PageSize. It overwrites scratch.
 func (c *Cursor) Run(n, from int, scratch *Bits) (start, end int) {
 	page, began := c.At(n)
-	if c.undisturbed() {
+	if c.Undisturbed() {
 		return began.Run(from)
 	}
 	if from == 0 && len(c.changes) == 0 {

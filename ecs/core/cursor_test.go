@@ -39,6 +39,29 @@ func TestPinGoesOnAsAPrivateCopy(t *testing.T) {
 	assert.Empty(t, w.Store(ids[0]).pins)
 }
 
+func TestLeavingForgivesOnlyTheDeathOfTheCurrentEntity(t *testing.T) {
+	for name, also := range map[string]func(w *World, ids []ID, other Entity){
+		"nothing":   nil,
+		"a death":   func(w *World, _ []ID, other Entity) { w.Despawn(other) },
+		"a removal": func(w *World, ids []ID, other Entity) { w.Store(ids[1]).Remove(other.Slot()) },
+		"a put":     func(w *World, ids []ID, other Entity) { w.Store(ids[2]).Put(other.Slot(), words(0)) },
+	} {
+		r := NewRegistry()
+		w, ids := NewWorld(r), intKeys(r, 3)
+		own, other := spawn(t, w, words(1), ids[:2]...), spawn(t, w, words(2), ids[:2]...)
+		c := NewScope(r).Open(w, &Query{With: ids[:2], Without: ids[2:]})
+		require.True(t, c.Next())
+		w.Despawn(own)
+		spawn(t, w, words(3), ids[:2]...)
+		if also != nil {
+			also(w, ids, other)
+		}
+		c.Leave()
+		assert.Equal(t, also == nil, c.Undisturbed(), name)
+		assert.Equal(t, also == nil, c.Next(), name)
+	}
+}
+
 func TestPartsCoverTheWhole(t *testing.T) {
 	r := NewRegistry()
 	w, ids, sc := NewWorld(r), intKeys(r, 2), NewScope(r)

@@ -94,8 +94,9 @@ func laneBit(slot int) uint64 { return 1 << (slot & (blockSize - 1)) }
 // Page holds one component for PageSize slots. Word k of a lane is Words[k*Stride+lane], and
 // likewise for Refs. The words of an absent lane mean nothing; its references are nil.
 type Page struct {
-	Bits  Bits
+	// Words comes first, so that matching a page brings all of its header into the cache.
 	Words []uint64
+	Bits  Bits
 	Refs  []data.Ref
 
 	listed uint8 // the blocks for which the world knows this page as a holder
@@ -124,11 +125,14 @@ func (p *Page) Load(lane int, into data.Value) {
 }
 
 // Save copies a value into a lane.
-func (p *Page) Save(lane int, from data.Value) {
-	for k, word := range from.Words {
+func (p *Page) Save(lane int, from data.Value) { p.SaveParts(lane, from.Words, from.Refs) }
+
+// SaveParts is Save for hot paths: slices stay in registers, where a Value is copied through memory.
+func (p *Page) SaveParts(lane int, words []uint64, refs []data.Ref) {
+	for k, word := range words {
 		p.Words[k*Stride+lane] = word
 	}
-	for k, ref := range from.Refs {
+	for k, ref := range refs {
 		p.Refs[k*Stride+lane] = ref
 	}
 }

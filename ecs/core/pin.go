@@ -43,14 +43,19 @@ func (pin *Pin) losing(slot int) {
 	if pin.page == nil || pin.slot != slot {
 		return
 	}
-	t := pin.store.Type
-	pin.own.Words = lengthen(pin.own.Words[:0], t.Words)
-	pin.own.Refs = lengthen(pin.own.Refs[:0], t.Refs)
-	pin.page.Load(pin.At, pin.own)
-	if len(pin.store.pins) > 1 {
+	pin.own.Words = appendLane(pin.own.Words[:0], pin.Words, pin.At)
+	pin.own.Refs = appendLane(pin.own.Refs[:0], pin.Refs, pin.At)
+	if len(pin.Refs) > 0 && len(pin.store.pins) > 1 {
 		pin.own.Share() // another loop may take a copy too
 	}
 	pin.page, pin.Words, pin.Refs, pin.At, pin.Step = nil, pin.own.Words, pin.own.Refs, 0, 1
+}
+
+func appendLane[T any](to, columns []T, lane int) []T {
+	for at := lane; at < len(columns); at += Stride {
+		to = append(to, columns[at])
+	}
+	return to
 }
 
 func (pin *Pin) release() {

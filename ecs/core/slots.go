@@ -1,7 +1,6 @@
 package core
 
 import (
-	"container/heap"
 	"math/bits"
 	"unsafe"
 )
@@ -61,30 +60,40 @@ type run struct {
 	open  []int
 }
 
-func (r *run) Len() int           { return len(r.open) }
-func (r *run) Less(i, j int) bool { return r.open[i] < r.open[j] }
-
-func (r *run) Swap(i, j int) {
-	r.open[i], r.open[j] = r.open[j], r.open[i]
-	r.table.blocks[r.open[i]].at = i + 1
-	r.table.blocks[r.open[j]].at = j + 1
-}
-
-// Push does nothing: add appends the block itself, as boxing its number would allocate.
-func (r *run) Push(any) {}
-
-func (r *run) Pop() any {
-	last := len(r.open) - 1
-	r.table.blocks[r.open[last]].at = 0
-	r.open = r.open[:last]
-	return nil
-}
-
 func (r *run) add(b int) {
 	r.open = append(r.open, b)
-	r.table.blocks[b].at = len(r.open)
-	heap.Push(r, nil)
+	r.settle(len(r.open)-1, b)
 }
+
+// remove takes the block at a place out of the heap.
+func (r *run) remove(at int) {
+	last := len(r.open) - 1
+	moved := r.open[last]
+	r.table.blocks[r.open[at]].at = 0
+	if r.open = r.open[:last]; at < last {
+		r.settle(at, moved)
+	}
+}
+
+// settle puts b in the heap, which has a gap at the given place.
+func (r *run) settle(at, b int) {
+	open := r.open
+	for ; at > 0 && b < open[(at-1)/2]; at = (at - 1) / 2 {
+		r.place(at, open[(at-1)/2])
+	}
+	for child := 2*at + 1; child < len(open); at, child = child, 2*child+1 {
+		if child+1 < len(open) && open[child+1] < open[child] {
+			child++
+		}
+		if b < open[child] {
+			break
+		}
+		r.place(at, open[child])
+	}
+	r.place(at, b)
+}
+
+func (r *run) place(at, b int) { r.open[at], r.table.blocks[b].at = b, at+1 }
 
 // candidates is a set of blocks that holds at least all those with some property.
 type candidates struct {
@@ -150,7 +159,7 @@ func (t *slots) ownBlock(owner uint64) int {
 		if b := r.open[0]; t.hasRoom(b) {
 			return b
 		}
-		heap.Pop(r)
+		r.remove(0)
 	}
 	return -1
 }
@@ -180,7 +189,7 @@ func (w *World) claimBlock(owner uint64, limit int) int {
 func (t *slots) setOwner(b int, owner uint64) {
 	if old := t.blocks[b].run; old != nil {
 		if at := t.blocks[b].at; at > 0 {
-			heap.Remove(old, at-1)
+			old.remove(at - 1)
 		}
 		if old.size--; old.size == 0 {
 			delete(t.runs, old.owner)

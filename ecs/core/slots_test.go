@@ -72,3 +72,20 @@ func TestForgedHandlesAreDead(t *testing.T) {
 		assert.Zero(t, w.Parent(e), e)
 	}
 }
+
+func TestARunKeepsItsLowestBlockFirst(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	r := &run{table: &slots{blocks: make([]block, 100)}}
+	for range 5000 {
+		if b := random.IntN(100); r.table.blocks[b].at == 0 {
+			r.add(b)
+		} else {
+			r.remove(r.table.blocks[b].at - 1)
+			require.NotContains(t, r.open, b)
+		}
+		for at, b := range r.open {
+			require.LessOrEqual(t, r.open[max(at-1, 0)/2], b)
+			require.Equal(t, at+1, r.table.blocks[b].at)
+		}
+	}
+}

@@ -141,13 +141,18 @@ func (w *World) intersect(page int, stores []*Store, lanes *Bits) bool {
 	if page >= len(w.pages) {
 		return false
 	}
-	*lanes = *w.livePage(page)
+	// The words stay in registers, since every loop does this for each page.
+	b := w.livePage(page)
+	b0, b1, b2, b3, b4, b5, b6, b7 := b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]
 	for _, s := range stores {
 		p := s.Page(page)
 		if p == nil {
 			return false
 		}
-		lanes.and(&p.Bits)
+		b = &p.Bits
+		b0, b1, b2, b3, b4, b5, b6, b7 = b0&b[0], b1&b[1], b2&b[2], b3&b[3], b4&b[4], b5&b[5], b6&b[6], b7&b[7]
 	}
-	return !lanes.Empty()
+	b = lanes
+	b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7] = b0, b1, b2, b3, b4, b5, b6, b7
+	return b0|b1|b2|b3|b4|b5|b6|b7 != 0
 }

@@ -55,10 +55,14 @@ func spawn(c *rt.Call) rt.Word {
 			panic(f.T.TooManyEntities())
 		}
 		for i, component := range components {
-			world.Store(ids[i]).Put(e.Slot(), component.Value(f))
+			putOperand(f, world.Store(ids[i]), e.Slot(), component)
 		}
 		return uint64(e)
 	}
+}
+
+func putOperand(f *rt.Frame, store *core.Store, slot int, o *rt.Operand) {
+	store.Add(slot).SaveParts(slot&(core.PageSize-1), f.W[o.Slot.Word:][:o.Type.Words], f.R[o.Slot.Ref:][:o.Type.Refs])
 }
 
 func despawn(c *rt.Call) rt.Word {
@@ -85,7 +89,7 @@ func put(c *rt.Call) rt.Word {
 		f.T.NeedWrite(id)
 		f.T.CheckStorage()
 		if world, e := worldOf(f, w), entityOf(f, entity); world.Alive(e) {
-			world.Store(id).Put(e.Slot(), component.Value(f))
+			putOperand(f, world.Store(id), e.Slot(), component)
 		}
 		return 0
 	}
@@ -150,7 +154,7 @@ func setAt(c *rt.Call) rt.Word {
 			f.T.NeedWrite(id)
 			f.T.CheckStorage()
 			if world, e := worldOf(f, w), entityOf(f, at); f.T.Scope.Sees(world, e) {
-				world.Store(id).Put(e.Slot(), component.Value(f))
+				putOperand(f, world.Store(id), e.Slot(), component)
 			}
 			return 0
 		}

@@ -12,7 +12,7 @@ import (
 
 // entityLoop is a compiled each or each-near.
 type entityLoop struct {
-	*target
+	target
 	site  *rt.Site
 	world int
 	query core.Query
@@ -79,7 +79,7 @@ func (c *compiler) each(e *ir.Each, out *steps) {
 		l.stream = c.alloc(data.IntType).Word
 	}
 	l.page = c.alloc(data.IntType).Word
-	l.target, l.site = c.newTarget(e.Label, nil), c.site(e.At)
+	l.target, l.site = *c.newTarget(e.Label, nil), c.site(e.At)
 	first, unseenWrites := c.used.Words, c.unseenWrites
 	c.bindColumns(e, l)
 	if e.Near != nil {

@@ -143,8 +143,12 @@ func (c *compiler) placeWord(p *place, span diag.Span) wordCode {
 		}
 	case p.root == aliasRoot:
 		return func(f *frame) uint64 {
-			if alias := &f.A[index]; alias.Path == nil {
+			alias := &f.A[index]
+			if alias.Path == nil {
 				return *alias.Word(at)
+			}
+			if pin, ok := alias.Path.(*pinned); ok {
+				return pin.Words[pin.At+at*pin.Step]
 			}
 			return *address(f)
 		}
