@@ -68,7 +68,7 @@ func Verdicts(p *ir.Program) func(*ir.Each) (batched bool, reason string, at dia
 
 // plan is a loop that is ready to run. Its runners hold all that changes.
 type plan struct {
-	*inputs
+	inputs
 	loop *eval.Loop
 	code *kernel.Code
 
@@ -97,7 +97,7 @@ func newPlan(l *eval.Loop, t *translator, backend kernel.Backend) *plan {
 	program, in := emit(s)
 	l.Tail = s.rest
 	p := &plan{
-		inputs: in, loop: l, code: kernel.Compile(program, backend), totals: t.totals, counted: s.counted,
+		inputs: *in, loop: l, code: kernel.Compile(program, backend), totals: t.totals, counted: s.counted,
 		maxSteps: int64(t.stepsWritten) * int64(1+program.Fuel),
 		isSlow:   t.hasLoop || len(program.Code) > slowProgram,
 		isStable: t.isStable(),

@@ -2,7 +2,6 @@ package batch
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
 	"github.com/ecslisp/ecslisp/ecs/data"
@@ -51,13 +50,10 @@ func (j *job) refs(visit func(*node)) {
 	}
 }
 
-// lowest is bits.TrailingZeros64, which is slow on AMD unless the build targets newer CPUs.
-func lowest(lanes uint64) int { return bits.OnesCount64(^lanes & (lanes - 1)) }
-
 // each calls visit with each lane of a mask.
 func each(lanes uint64, visit func(lane int)) {
 	for ; lanes != 0; lanes &= lanes - 1 {
-		visit(lowest(lanes))
+		visit(kernel.Lowest(lanes))
 	}
 }
 
@@ -112,7 +108,7 @@ func (r *runner) foldInOrder(sum *total, m *kernel.Machine, in *kernel.Instr, la
 
 func sumInOrder(sum float64, terms []operandOfTerm, lanes uint64) float64 {
 	for ; lanes != 0; lanes &= lanes - 1 {
-		i := lowest(lanes)
+		i := kernel.Lowest(lanes)
 		for k := range terms {
 			if term := &terms[k]; term.lanes&lanes&-lanes != 0 {
 				sum += math.Float64frombits(term.words[i])

@@ -37,13 +37,15 @@ type runner struct {
 	terms   []operandOfTerm
 	setUp   rt.Word
 	matched core.Bits
+	absent  pageColumn // stands in for the columns of a page that does not exist
 	packer
 
 	frame   *rt.Frame
 	run     *eval.Run
 	page    int
-	warmed  int // a sum that keeps the reads of warm from being dropped
-	unspent int // steps that the thread has yet to count
+	inPlace bool // the machine has the columns of that page
+	warmed  int  // a sum that keeps the reads of warm from being dropped
+	unspent int  // steps that the thread has yet to count
 	// ready says that the uniform values are up to date.
 	ready bool
 	// undisturbed says that whatever matched when the loop began still does.
@@ -51,7 +53,7 @@ type runner struct {
 }
 
 func newRunner(p *plan) *runner {
-	r := &runner{plan: p, refs: make([]data.Ref, len(p.refs)), stores: make([]*core.Store, len(p.components))}
+	r := &runner{plan: p, packer: newPacker(p.code), refs: make([]data.Ref, len(p.refs)), stores: make([]*core.Store, len(p.components))}
 	r.machine, r.setUp = kernel.NewMachine(p.code, r), r.computeUniforms
 	for _, c := range p.constants {
 		r.machine.Scalars[c.at] = c.word
@@ -97,20 +99,9 @@ func (r *runner) goesBackwards(pages int) bool {
 // runPage visits the entities of the cursor's nth page, and reports whether the loop goes on.
 func (r *runner) runPage(n int) bool {
 	page, began := r.run.Cursor.At(n)
-	r.page, r.isDense = page, false
-	lanes := began
-	for next, credit := 0, pageCredit; ; {
-		if !r.undisturbed || next > 0 {
-			lanes = r.rematch(n, next)
-		}
-		count := lanes.Count()
-		if count == 0 {
-			return true
-		}
-		if credit < 0 || !r.ready && (count <= setupCost && r.run.Cursor.Len() == 1 || !r.prepare()) {
-			return r.visitRest(began, next)
-		}
-		halted, bailed := r.runLanes(lanes, count)
+	r.page, r.isDense, r.inPlace = page, false, false
+	for next, bails := 0, 0; ; bails++ {
+		halted, bailed := r.runFrom(n, next)
 		if halted < 0 {
 			return true
 		}
@@ -120,9 +111,35 @@ func (r *runner) runPage(n int) bool {
 		if !r.visit(halted, r.loop.Tail != nil) {
 			return false
 		}
-		next, credit = halted+1, credit+countBelow(lanes, halted)-bailCost
+		next = halted + 1
+		if debt := (bails+1)*bailCost - pageCredit; debt > 0 && debt > countBelow(began, halted)-bails {
+			return r.visitRest(began, next)
+		}
 	}
 }
+
+// runFrom is runLanes for what matches in the cursor's nth page, from the given lane on.
+func (r *runner) runFrom(n, from int) (halted int, bailed bool) {
+	_, lanes := r.run.Cursor.At(n)
+	if r.undisturbed && r.ready && r.isDense && r.isQuick() {
+		// A bail has changed nothing that matters, and the steps of these lanes were counted before it.
+		return r.runInPlace(lanes, from), true
+	}
+	if !r.undisturbed || from > 0 {
+		lanes = r.rematch(n, from)
+	}
+	count := lanes.Count()
+	if count == 0 {
+		return -1, false
+	}
+	if !r.ready && (count <= setupCost && r.run.Cursor.Len() == 1 || !r.prepare()) {
+		return from, false
+	}
+	return r.runLanes(lanes, from, count)
+}
+
+// isQuick reports whether a whole page may run at once.
+func (p *plan) isQuick() bool { return !p.isSlow && p.counted == nil }
 
 // rematch returns the lanes of the cursor's nth page that match now, from the given one on.
 func (r *runner) rematch(n, from int) *core.Bits {
@@ -152,9 +169,9 @@ func countBelow(lanes *core.Bits, lane int) int {
 
 // runLanes returns the first lane that it did not run, or -1. That lane either bailed, or might
 // pass the limit on steps.
-func (r *runner) runLanes(lanes *core.Bits, count int) (halted int, bailed bool) {
-	if !r.isSlow && r.counted == nil {
-		halted = r.runKernel(lanes, count)
+func (r *runner) runLanes(lanes *core.Bits, from, count int) (halted int, bailed bool) {
+	if r.isQuick() {
+		halted = r.runKernel(lanes, from, count)
 		if r.unspent += count; r.unspent >= stepsPerPoll {
 			r.settle()
 		}
@@ -169,7 +186,7 @@ func (r *runner) runLanes(lanes *core.Bits, count int) (halted int, bailed bool)
 		}
 		var some core.Bits
 		some[i] = word
-		halted = r.runKernel(&some, count)
+		halted = r.runKernel(&some, 64*i, count)
 		if r.counted != nil {
 			r.unspent, r.machine.Scalars[r.counted.now] = int(r.machine.Scalars[r.counted.now]), 0
 		}
@@ -198,13 +215,14 @@ func (r *runner) visit(lane int, onlyTail bool) (goOn bool) {
 	if r.ready {
 		r.saveTotals()
 	}
-	r.ready, r.undisturbed = r.ready && r.isStable, r.loop.Query.Steady
+	r.ready = r.ready && r.isStable
 	if slot := r.page<<core.PageShift + lane; onlyTail {
 		goOn = r.run.Finish(r.frame, slot)
 	} else {
 		goOn = r.run.Visit(r.frame, slot)
 	}
 	r.run.Cursor.Leave()
+	r.undisturbed = r.loop.Query.Steady || r.run.Cursor.Undisturbed()
 	return goOn
 }
 
@@ -212,7 +230,7 @@ func (r *runner) visitRest(began *core.Bits, from int) bool {
 	lanes := *began
 	dropBelow(&lanes, from)
 	for lane := range lanes.Lanes {
-		if (r.loop.Query.Steady || r.run.Cursor.Matches(r.page<<core.PageShift+lane)) && !r.visit(lane, false) {
+		if (r.undisturbed || r.run.Cursor.Matches(r.page<<core.PageShift+lane)) && !r.visit(lane, false) {
 			return false
 		}
 	}

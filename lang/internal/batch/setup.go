@@ -31,7 +31,7 @@ func (r *runner) prepare() bool {
 		r.stores[i] = r.run.World.Store(id)
 	}
 	r.machine.Start()
-	r.ready = true
+	r.ready, r.inPlace = true, false
 	return true
 }
 

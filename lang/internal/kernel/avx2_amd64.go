@@ -2,7 +2,11 @@
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/ecslisp/ecslisp/ecs/core"
+)
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
@@ -11,6 +15,9 @@ var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.Ha
 //
 //go:noescape
 func enter(m *Machine, at uintptr)
+
+//go:noescape
+func listLanesBMI(lanes *core.Bits, into *[core.PageSize]uint16) int
 
 // handlers lists what the threaded code can do.
 func handlers() []handler

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -91,7 +92,7 @@ func newBench(backend Backend, code ...Instr) *bench {
 	}
 	b := &bench{Machine: NewMachine(Compile(p, backend), nil)}
 	for i := range b.pages {
-		b.Columns[i] = &b.pages[i]
+		b.SetColumn(i, &b.pages[i])
 	}
 	return b
 }
@@ -178,7 +179,7 @@ func TestEveryOpInEveryFormMatchesItsScalarMeaning(t *testing.T) {
 
 func checkOp(t *testing.T, b *bench, op Op, pair [2]Reg, lanes core.Bits) {
 	before := b.pages[3]
-	require.Equal(t, -1, b.Run(&lanes))
+	require.Equal(t, -1, b.Run(&lanes, 0))
 	for lane, got := range b.pages[3] {
 		x, y := b.operand(pair[0], lane), b.operand(pair[1], lane)
 		want, defined := before[lane], true
@@ -202,7 +203,7 @@ func TestAProductIsRoundedBeforeItIsAdded(t *testing.T) {
 				Instr{Op: Store, Dst: col(3), X: temp(2)})
 			b.fill(r, true, true)
 			lanes := drawLanes(r)
-			b.Run(&lanes)
+			b.Run(&lanes, 0)
 			for lane := range lanes.Lanes {
 				product, _ := num.Apply(ir.MulFloat, b.operand(pair[0], lane), b.operand(pair[1], lane))
 				want, _ := num.Apply(ir.AddFloat, product, b.pages[2][lane])
@@ -224,7 +225,7 @@ func TestSelectTakesEachLaneFromOneSide(t *testing.T) {
 			b.fill(r, false, false)
 			lanes := drawLanes(r)
 			b.Sets[0] = drawLanes(r)
-			b.Run(&lanes)
+			b.Run(&lanes, 0)
 			for lane := range lanes.Lanes {
 				require.Equal(t, b.operand(pair[1-num.Bool(b.Sets[0].Has(lane))], lane), b.pages[3][lane], pair)
 			}
@@ -248,7 +249,7 @@ func TestFoldsGoInLaneOrder(t *testing.T) {
 				for lane := range lanes.Lanes {
 					want, _ = num.Apply(op, want, b.operand(x, lane))
 				}
-				b.Run(&lanes)
+				b.Run(&lanes, 0)
 				require.True(t, sameWord(want, b.Scalars[0], takesFloats(fold)), "fold %d of %v", fold, x)
 			}
 		}
@@ -271,7 +272,7 @@ func TestHaltCommitsOnlyTheLanesUpToIt(t *testing.T) {
 				for i := range all {
 					all[i] = math.MaxUint64
 				}
-				require.Equal(t, stop, b.Run(&all))
+				require.Equal(t, stop, b.Run(&all, 0))
 				require.EqualValues(t, stop+after, b.Scalars[0])
 				for lane, got := range b.pages[3] {
 					require.Equal(t, num.Bool(lane < stop+after), got)
@@ -294,7 +295,29 @@ func TestRepeatStopsWhenTheFuelIsGone(t *testing.T) {
 		b.Scalars[2] = 1
 		b.Start()
 		copy(b.pages[0][:], []uint64{0, 3, 11, 500})
-		b.Run(&core.Bits{0b1111})
+		b.Run(&core.Bits{0b1111}, 0)
 		require.Equal(t, []uint64{0, 3, 11, 11}, b.pages[3][:4])
+	})
+}
+
+func TestARunMayStartAndEndAtAnyLane(t *testing.T) {
+	eachBackend(t, func(t *testing.T, backend Backend) {
+		b := newBench(backend, Instr{Op: Store, Dst: col(0), X: scalar(0)})
+		var all core.Bits
+		for i := range all {
+			all[i] = math.MaxUint64
+		}
+		for edge := range core.PageSize + 1 {
+			var column [core.PageSize]uint64
+			b.SetColumn(0, &column)
+			b.Scalars[0] = 1
+			b.Start()
+			require.Equal(t, -1, b.RunFirst(edge))
+			require.NotContains(t, column[edge:], uint64(1))
+			b.Scalars[0] = 2
+			b.Start()
+			require.Equal(t, -1, b.Run(&all, edge))
+			require.Equal(t, slices.Concat(slices.Repeat([]uint64{1}, edge), slices.Repeat([]uint64{2}, core.PageSize-edge)), column[:])
+		}
 	})
 }

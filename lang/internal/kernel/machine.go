@@ -22,9 +22,8 @@ type Caller interface {
 
 // Machine holds the registers of one Code. It serves one goroutine at a time.
 type Machine struct {
-	// Columns and Sets are the page's. Fill them in before each Run.
-	Columns []*[core.PageSize]uint64
-	Sets    []core.Bits
+	// Sets are the page's. Fill them in before each Run.
+	Sets []core.Bits
 	// Scalars are the Program's. Call Start after changing any.
 	Scalars []uint64
 
@@ -33,11 +32,13 @@ type Machine struct {
 	words      []uint64
 	space      []uint64 // the Temps and the spread scalars
 	steps      []step
+	columns    []*[core.PageSize]uint64
 	columnUses []columnUse
+	moved      bool // a column is not where the steps have it
 
 	// The state of a run, which the threaded code shares.
 	lanes         core.Bits
-	lane, end     int // the first of the block, and the first past the last block
+	lane, end     int // the first of the block, and where no more blocks begin
 	live          uint64
 	halted        int
 	fuel          int
@@ -49,7 +50,7 @@ type Machine struct {
 // NewMachine returns a machine for c. caller may be nil if c has no Call.
 func NewMachine(c *Code, caller Caller) *Machine {
 	m := &Machine{
-		Columns:  make([]*[core.PageSize]uint64, c.Columns),
+		columns:  make([]*[core.PageSize]uint64, c.Columns),
 		Sets:     make([]core.Bits, c.Sets),
 		code:     c,
 		caller:   caller,
@@ -90,17 +91,46 @@ func (m *Machine) Start() {
 	}
 }
 
-// Run runs the given lanes of the page, in order. It returns the lane at which a Halt stopped it,
-// or -1 if it ran them all.
-func (m *Machine) Run(lanes *core.Bits) int {
+// SetColumn says where a Column is, from now on.
+func (m *Machine) SetColumn(index int, column *[core.PageSize]uint64) {
+	if at := &m.columns[index]; *at != column {
+		*at, m.moved = column, true
+	}
+}
+
+// Run runs the given lanes of the page, in order, but for those below from. It returns the lane at
+// which a Halt stopped it, or -1 if it ran them all.
+func (m *Machine) Run(lanes *core.Bits, from int) int {
+	if from >= core.PageSize {
+		return -1
+	}
+	words := len(lanes)
+	for words > 0 && lanes[words-1] == 0 {
+		words--
+	}
+	m.lanes = *lanes
+	m.lanes[from/64] &= ^uint64(0) << (from % 64)
+	return m.run(from, 64*words)
+}
+
+// RunFirst is Run for the lanes below count.
+func (m *Machine) RunFirst(count int) int {
+	for i := 0; 64*i < count; i++ {
+		m.lanes[i] = 1<<uint(count-64*i) - 1
+	}
+	return m.run(0, count)
+}
+
+// run runs m.lanes, in the blocks that have any of [from, to).
+func (m *Machine) run(from, to int) int {
 	m.halted = -1
 	if m.steps != nil {
-		m.runThreaded(lanes)
+		m.runThreaded(from, to)
 		return m.halted
 	}
-	for i := 0; i < len(lanes) && m.halted < 0; i++ {
-		if lanes[i] != 0 {
-			m.lane, m.live, m.fuel = i*portableWidth, lanes[i], m.fullFuel
+	for i := from / portableWidth; i*portableWidth < to && m.halted < 0; i++ {
+		if m.lanes[i] != 0 {
+			m.lane, m.live, m.fuel = i*portableWidth, m.lanes[i], m.fullFuel
 			m.words[Live.Index] = m.live
 			m.runBlock()
 		}

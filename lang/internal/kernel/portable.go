@@ -62,7 +62,7 @@ func (c *Code) planTasks() {
 
 func (m *Machine) start(o operand) *uint64 {
 	if o.column >= 0 {
-		return &m.Columns[o.column][m.lane]
+		return &m.columns[o.column][m.lane]
 	}
 	return &m.space[int(o.offset)+m.lane&o.slides]
 }

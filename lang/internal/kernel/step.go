@@ -3,8 +3,6 @@ package kernel
 import (
 	"slices"
 	"unsafe"
-
-	"github.com/ecslisp/ecslisp/ecs/core"
 )
 
 // form says where a handler finds its operands: in the accumulator, a vector or a scalar.
@@ -117,14 +115,13 @@ func (m *Machine) spreadIfScalar(at *uintptr, r Reg) (slides int32) {
 	return 0
 }
 
-func (m *Machine) runThreaded(lanes *core.Bits) {
-	words := len(lanes)
-	for words > 0 && lanes[words-1] == 0 {
-		words--
-	}
-	m.lanes, m.lane, m.end = *lanes, -threadedWidth, 64*words
-	for _, use := range m.columnUses {
-		*use.at = addressOf(m.Columns[use.column])
+func (m *Machine) runThreaded(from, to int) {
+	m.lane, m.end = from&-threadedWidth-threadedWidth, to
+	if columns := m.columns; m.moved {
+		for _, use := range m.columnUses {
+			*use.at = addressOf(columns[use.column])
+		}
+		m.moved = false
 	}
 	for enter(m, addressOf(&m.steps[len(m.steps)-1])); m.resume != 0; enter(m, m.resume) {
 		m.execute(&m.code.tasks[m.yielded])

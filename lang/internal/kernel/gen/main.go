@@ -44,6 +44,7 @@ func assembly() string {
 	a.folds()
 	a.ranged()
 	a.elementary()
+	a.listLanes()
 	a.tables()
 	return a.text.String()
 }
