@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
@@ -26,6 +27,8 @@ type splitter struct {
 	minPages  int
 	// globals must be set, since reading one that is not would fail.
 	globals []*rt.Cell
+	// reads and writes must be allowed, since the guard would otherwise stop each part somewhere.
+	reads, writes []core.ID
 }
 
 func (c *compiler) splitter(e *ir.Each, l *entityLoop) *splitter {
@@ -39,6 +42,7 @@ func (c *compiler) splitter(e *ir.Each, l *entityLoop) *splitter {
 	for _, global := range e.Needs.ReadsGlobals {
 		s.globals = append(s.globals, c.config.Cells[global.ID])
 	}
+	s.reads, s.writes = c.keyIDs(e.Needs.Reads), c.keyIDs(e.Needs.Writes)
 	return s
 }
 
@@ -52,7 +56,8 @@ func (s *splitter) isWorthwhile(t *rt.Thread, cursor *core.Cursor) bool {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(s.reads, func(id core.ID) bool { return !t.Scope.CanRead(id) }) &&
+		!slices.ContainsFunc(s.writes, func(id core.ID) bool { return !t.Scope.CanWrite(id) })
 }
 
 // splitJob is one run of a split loop.
