@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -126,11 +127,14 @@ func (p *plan) noteAccess(t *translator) {
 	for i, c := range t.components {
 		id := p.loop.Machine.KeyID(c.key)
 		p.components = append(p.components, id)
-		if c.written {
+		if c.written || c.removed {
 			p.writes = append(p.writes, id)
 		} else if i >= len(t.each.Columns) {
 			p.reads = append(p.reads, id)
 		}
+	}
+	if slices.ContainsFunc(t.nodes, func(n *node) bool { return n.job != nil && n.job.task == parentOf }) {
+		p.reads = append(p.reads, core.ParentID)
 	}
 	for _, read := range t.others {
 		number(&p.reads, p.loop.Machine.KeyID(read.key))

@@ -179,3 +179,22 @@ func TestABatchedTickAllocatesNothing(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(20, func() { err = engine.Tick(ctx) }))
 	require.NoError(t, err)
 }
+
+func TestACostlyCallInABranchThatNoEntityTakesIsNotMade(t *testing.T) {
+	engine := newEngine(t, lang.Options{}, tool.Settings{})
+	require.NoError(t, engine.Load(t.Context(), "rare.ecs", `
+		(defcomponent A [n : int])
+		(def xs (shuffle (range 1000)))
+		(dotimes [_ 100] (spawn! world (A)))
+		(def ^mut debugging false)
+		(defsystem work (each w [^mut a : A]
+		  (inc! a.n)
+		  (when debugging (inc! a.n (len (reverse xs))))
+		  (when (= a.n -1) (set! a.n (first (sort xs))))
+		  (when (= a.n -2) (set! a.n (len (range (len xs)))))))
+		(defstage update [work])`))
+	ctx := t.Context()
+	var err error
+	require.Zero(t, testing.AllocsPerRun(20, func() { err = engine.Tick(ctx) }))
+	require.NoError(t, err)
+}

@@ -18,13 +18,16 @@ func resolvable(ref *node) bool {
 	return ref.kind == refPart || ref.kind == refColumn || ref.kind == refElement
 }
 
-// ask returns the answer of a job about x, which may be nil, in the current lanes.
-func (t *translator) ask(j *job, x *node) *node {
+// ask returns the answer of a job about x, which may be nil, and any more words, in the current lanes.
+func (t *translator) ask(j *job, x *node, more ...*node) *node {
 	n := node{kind: laneOp, op: kernel.Call, job: j, x: x, guard: t.lanes, isMask: j.task >= isAlive}
 	for _, ref := range [...]*node{j.ref, j.other} {
 		for ; ref != nil && ref.kind == refElement; ref = ref.x {
 			n.args = append(n.args, ref.y)
 		}
+	}
+	for _, word := range more {
+		n.args = append(n.args, t.asWord(word))
 	}
 	return t.add(n)
 }
@@ -63,10 +66,10 @@ func (t *translator) index(e *ir.Index) value {
 	if collection == nil {
 		return value{}
 	}
-	if len(args[1].words) != 1 || len(args[1].refs) != 0 {
-		return t.refuse(e, "it looks up a key that is not one number, enum or entity")
+	position, found := t.find(e, collection, args[1])
+	if !t.reached() {
+		return value{}
 	}
-	position, found := t.find(collection, e.X.Type(), t.asWord(args[1].words[0]))
 	read := func() value { return t.elementAt(collection, e.X.Type(), position) }
 	if e.Default != nil {
 		return t.orDefault(found, args[2], read)
@@ -75,11 +78,37 @@ func (t *translator) index(e *ir.Index) value {
 	return read()
 }
 
-func (t *translator) find(collection *node, typ *types.Type, key *node) (position, found *node) {
-	zero := t.constant(0)
-	if typ.Kind == types.KindMap {
-		position = t.ask(&job{task: mapPosition, ref: collection}, key)
-		return position, t.apply(ir.GeInt, position, zero)
+func (t *translator) find(e *ir.Index, collection *node, key value) (position, found *node) {
+	if typ := e.X.Type(); typ.Kind == types.KindMap {
+		position = t.search(e, collection, typ, key)
+		return position, t.isPosition(position)
 	}
-	return key, t.both(t.apply(ir.GeInt, key, zero), t.apply(ir.LtInt, key, t.length(collection)))
+	position = key.words[0]
+	return position, t.both(t.isPosition(position), t.apply(ir.LtInt, position, t.length(collection)))
+}
+
+func (t *translator) isPosition(n *node) *node { return t.apply(ir.GeInt, n, t.constant(0)) }
+
+// inspect translates a builtin that only looks at the Vec or Map that is its first argument.
+func (t *translator) inspect(e *ir.Intrinsic, args []value) value {
+	collection, typ, zero := t.followed(e.Args[0], args[0]), e.Args[0].Type(), t.constant(0)
+	if collection == nil {
+		return value{}
+	}
+	switch name := e.Builtin.Name; name {
+	case "len":
+		return wordValue(t.length(collection))
+	case "empty?":
+		return wordValue(t.apply(ir.EqWord, t.length(collection), zero))
+	case "index-of":
+		return wordValue(t.search(e, collection, typ, args[1]))
+	case "contains?":
+		return wordValue(t.isPosition(t.search(e, collection, typ, args[1])))
+	default:
+		last := t.apply(ir.SubInt, t.length(collection), t.constant(1))
+		if t.require(t.isPosition(last)); name == "first" {
+			return t.elementAt(collection, typ, zero)
+		}
+		return t.elementAt(collection, typ, last)
+	}
 }

@@ -17,6 +17,8 @@ type component struct {
 	// matched says that every entity of the loop has it.
 	matched bool
 	written bool
+	// removed says that the body needs write access to it, though no column of it may change.
+	removed bool
 }
 
 // foreignRead is a look at the values that any entity has for a key.

@@ -80,6 +80,37 @@ var hazards = map[string]string{
 		  (when (= (abs a.n) 1) (inc! a.x (len (get nested a.n))))
 		  (when (= a.n 3) (inc! a.y (get (get (get nested a.n) 0) b.k 0.25)))
 		  (when (and (has? w e Some) (= (.tag (get w e Some)) (get (get names (mod b.k 2)) 0))) (inc! a.n 2))))`,
+	"collections are searched by lanes that hold junk, and some are too long for that": `
+		(def lists [(range 300) [3 1 3] [] [-1]])
+		(def odd [(- inf inf) -0.0 1.0])
+		(def by-tag {:red 1 :green 5})
+		(def tags [[:blue :red] []])
+		(defsystem work (each w [e : Entity ^mut a : A ^mut b : B]
+		  (when (> a.x 8) (println a.n))
+		  (when (has? w e Some)
+		    (let [tag (.tag (get w e Some))] (inc! a.y (+ (get by-tag tag -3) (index-of (get tags (mod a.n 2)) tag)))))
+		  (inc! a.y (index-of odd (/ (floor a.x) (floor a.y))))
+		  (inc! b.k (index-of (get lists (if (> a.y 8) 0 (inc (mod b.k 3)))) a.n))
+		  (when (> a.x 8.8) (inc! b.k (last (get lists (mod a.n 4)))))))`,
+	"parents change, and a tag is removed from entities that mostly lack it": `
+		(defsystem work (each w [e : Entity ^mut a : A b : B]
+		  (when (= (parent w b.other) fifth) (inc! a.n))
+		  (when (> a.y 0) (remove! w e Chosen))
+		  (when (has? w e Chosen) (inc! a.n 2))
+		  (when (and (> a.x 7) (not= e fifth)) (set-parent! w e fifth))))`,
+	"the guard refuses a remove! that would do nothing": `
+		(defcomponent Unused [])
+		(def jobs [(fn [w : int] : nil (each w [e : Entity ^mut a : A] (inc! a.n) (remove! w e Unused)))])
+		(defsystem work [Unused] [A] ((get jobs 0) w))`,
+	"the guard refuses a look at a parent": `
+		(def jobs [(fn [w : int] : nil (each w [e : Entity ^mut a : A] (inc! a.n) (parent w e)))])
+		(defsystem work [] [A] ((get jobs 0) w))`,
+	"calls in branches have little data, and then much": `
+		(defsystem work (each w [^mut a : A]
+		  (when (> a.x 0) (inc! a.n (sum log)) (inc! a.y gf))
+		  (when (> a.y 5) (doseq [i (range gi)] (inc! a.n i)) (inc! a.x (get prices gi 0.5)))
+		  (inc! a.n (get log 0))
+		  (when (> a.x 8) (inc! gi 9) (dotimes [i 9] (push! log i)))))`,
 	"changes are watched": `
 		(defsystem work (each w [e : Entity ^mut a : A b : B :changed [A] :without [Chosen]]
 		  (when a.flag (inc! a.n))

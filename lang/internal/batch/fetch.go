@@ -34,7 +34,8 @@ type fetchKey struct {
 	when     *node
 }
 
-// risk says whether a fetch faults in programs that work, so that it must respect the tests around it.
+// risk says whether a fetch may fault in programs that work, or take long, so that it must respect
+// the tests around it.
 type risk bool
 
 const (

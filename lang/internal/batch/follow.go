@@ -76,9 +76,8 @@ func (r *runner) askCollection(j *job, m *kernel.Machine, in *kernel.Instr, lane
 	case lengthOf:
 		out := m.Vector(in.Dst)
 		each(lanes, func(i int) { out[i] = uint64(data.Len(refs[i])) })
-	case mapPosition:
-		out, keys := m.Vector(in.Dst), m.Vector(in.X)
-		each(lanes, func(i int) { out[i] = uint64(data.AsMap(refs[i]).FindWord(keys[i])) })
+	case positionOf:
+		r.search(j, m.Vector(in.Dst), in.Args[len(to.hops):], &refs, lanes)
 	default:
 		elementWords(j, m.Vector(in.Dst), m.Vector(in.X), &refs, lanes)
 	}

@@ -69,12 +69,14 @@ var forms = [...][]string{
 		"(/ $I (bit-or $I 1))", "(mod $I (bit-or $I 1))", "(/ 100 a.n)", "(int (clamp b.u -1e17 1e17))", "(bit-and $I $I)", "(bit-xor $I $I)", "(bit-not $I)",
 		"(bit-shl $I $I)", "(bit-shr $I $I)", "(if $B $I $I)", "(case $I 1 $I 3 $I $I)", "(pick $I $I $I)", "(bits $I)", "(rand-int 6)",
 		"(rand-int (max 1 $I))", "(slot->int (entity-index e))", "(len (.items (get w e Some (Some))))", "(if (has? w e Some) (get (.items (get w e Some)) $I 9) 0)",
-		"(if (> $F 8.5) (fact $I) 2)", "(tick-count w)",
+		"(if (> $F 8.5) (fact $I) 2)", "(tick-count w)", "(index-of floats $F)", "(index-of ints $I)", "(sum log)", "(len (range gi))",
+		"(if (and (has? w e Some) (> $F 8)) (last (.items (get w e Some))) 1)",
 	},
 	boolean: {
 		"(< $F $F)", "(<= $F $F)", "(> $F $F)", "(>= $F $F)", "(= $F $F)", "(not= $F $F)", "(< $I $I)", "(>= $I $I)", "(= $I $I)", "(even? $I)",
 		"(and $B $B)", "(or $B $B)", "(not $B)", "(= $B $B)", "(if $B $B $B)", "(= $M $M)", "(has? w e Some)", "(alive? w b.other)",
 		"(has? w b.other Chosen)", "(> $F 8.5)", "(= (Vec2 $F 1) (Vec2 $F 1))", "(and (has? w e Some) (= (.tag (get w e Some)) :red))",
+		"(contains? prices $I)", "(contains? [true] $B)", "(contains? log $I)", "(contains? [(Vec2 0 1)] (Vec2 $F 1))", "(= (parent w b.other) e)",
 	},
 	mood: {"(if $B $M $M)"},
 }
@@ -97,6 +99,7 @@ var rareActions = []string{
 	"(despawn! w e)", "(despawn! w b.other)", "(spawn! w (A $F 1 2 true) (B) (Chosen))", "(send! w (Ping $I))", "(println $F $I)", "(remove! w e Some)",
 	"(put! w e (Some))", "(remove! w b.other Chosen)", "(when (alive? w b.other) (inc! (.n (get w b.other A))))", "(push! (.table (resource w R)) $F)",
 	"(when (> $I 17) (break))", "(assert (not= $I 3))", "(set! gf $F)", "(inc! (.z (get w e Some)))", "(dotimes [_ 40] (inc! oi))",
+	"(remove! w e Chosen)",
 }
 
 // generator writes the body of a loop.

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/ecslisp/ecslisp/ecs/core"
@@ -21,6 +22,8 @@ func (t *translator) intrinsic(e *ir.Intrinsic) value {
 		return t.draw(e)
 	case "put!", "%set-at!":
 		return t.put(e)
+	case "remove!":
+		return t.remove(e)
 	}
 	if !observes(e) {
 		return t.refuseBuiltin(e)
@@ -29,7 +32,16 @@ func (t *translator) intrinsic(e *ir.Intrinsic) value {
 	if !ok {
 		return value{}
 	}
-	if f := t.tryHoist(builtinName(e), e.Args, args, e.Builtin.Effects&ir.Faults != 0, func(args []ir.Expr) ir.Expr {
+	hoisted := func() value { return t.hoistBuiltin(e, args) }
+	if !isCostly(e) || t.isAllOrNone(t.lanes) || slices.ContainsFunc(args, func(v value) bool { return !v.isUniform() }) {
+		return hoisted()
+	}
+	// Perhaps no entity will make this call, so it is made before the loop only if that is cheap.
+	return t.branch(wordValue(t.hasLittleData(e, args)), hoisted, func() value { return t.refuseBuiltin(e) })
+}
+
+func (t *translator) hoistBuiltin(e *ir.Intrinsic, args []value) value {
+	if f := t.tryHoist(builtinName(e), e.Args, args, risk(e.Builtin.Effects&ir.Faults != 0 || isCostly(e)), func(args []ir.Expr) ir.Expr {
 		return &ir.Intrinsic{Node: e.Node, Builtin: e.Builtin, Overload: e.Overload, Args: args, Keys: e.Keys}
 	}); f != nil {
 		return t.load(f)
@@ -74,18 +86,16 @@ func (t *translator) refuseBuiltin(e *ir.Intrinsic) value {
 
 // observe translates a builtin whose arguments differ between entities.
 func (t *translator) observe(e *ir.Intrinsic, args []value) value {
-	switch name := e.Builtin.Name; name {
+	switch e.Builtin.Name {
 	case "has?", "%has-at?", "alive?":
 		return t.has(e, args)
-	case "len", "empty?":
-		ref := t.followed(e.Args[0], args[0])
-		if ref == nil {
+	case "len", "empty?", "first", "last", "contains?", "index-of":
+		return t.inspect(e, args)
+	case "parent":
+		if !t.inOwnWorld(e, args[0]) {
 			return value{}
 		}
-		if name == "len" {
-			return wordValue(t.length(ref))
-		}
-		return wordValue(t.apply(ir.EqWord, t.length(ref), t.constant(0)))
+		return wordValue(t.ask(&job{task: parentOf}, args[1].words[0]))
 	default:
 		return t.refuseBuiltin(e)
 	}
@@ -130,6 +140,23 @@ func (t *translator) put(e *ir.Intrinsic) value {
 		c.written = true
 		t.require(t.present(c))
 		t.write(e, c.place, args[2])
+	}
+	return value{}
+}
+
+// remove does nothing when the loop's own entity lacks the component.
+func (t *translator) remove(e *ir.Intrinsic) value {
+	args, ok := t.exprs(e.Args...)
+	if !ok {
+		return value{}
+	}
+	key := e.Keys[0]
+	if key.Role != ir.RoleComponent || !t.isOwn(args[1].words[0], e.Args[1].Type()) || t.own(key).matched {
+		return t.refuseBuiltin(e)
+	}
+	if t.inOwnWorld(e, args[0]) {
+		t.own(key).removed = true
+		t.bail(t.present(t.own(key)))
 	}
 	return value{}
 }

@@ -19,9 +19,10 @@ const (
 	// These give a word for each lane.
 	ownEntity
 	componentWord // of the entity X
+	parentOf      // the entity X
 	lengthOf
 	elementWord // at the position X
-	mapPosition // of the key X, or -1
+	positionOf  // a key in a Map or an element in a Vec, or -1
 
 	// These give a mask.
 	isAlive      // the entity X
@@ -37,6 +38,7 @@ type job struct {
 	id         core.ID
 	word       int
 	element    element
+	searched   *data.Type // the Vec or Map of a positionOf
 	total      *total
 	ref, other *node
 	paths      [2]path // to ref and other
@@ -63,13 +65,16 @@ func (r *runner) Call(m *kernel.Machine, in *kernel.Instr, lanes uint64) {
 	case foldTerms:
 		r.foldInOrder(j.total, m, in, lanes)
 	case pushItems:
-		r.pushItems(j.total, m, in, lanes)
+		r.pushItems(j.total, in, lanes)
 	case ownEntity:
 		out, generations := m.Vector(in.Dst), r.run.World.Gens
 		each(lanes, func(i int) {
 			slot := r.page<<core.PageShift + r.laneOf(m.Lane()+i)
 			out[i] = uint64(core.NewEntity(slot, generations[slot]))
 		})
+	case parentOf:
+		out, entities := m.Vector(in.Dst), m.Vector(in.X)
+		each(lanes, func(i int) { out[i] = uint64(r.run.World.Parent(core.Entity(entities[i]))) })
 	case componentWord, isAlive, hasComponent:
 		r.askWorld(j, m, in, lanes)
 	default:
@@ -118,17 +123,20 @@ func sumInOrder(sum float64, terms []operandOfTerm, lanes uint64) float64 {
 	return sum
 }
 
-func (r *runner) pushItems(sum *total, m *kernel.Machine, in *kernel.Instr, lanes uint64) {
+func (r *runner) pushItems(sum *total, in *kernel.Instr, lanes uint64) {
 	slot := sum.place(r.frame).Ref(0)
 	thread := r.loop.At(r.frame)
 	vec, words := data.OwnVec(slot, thread), in.Args[1:]
-	each(lanes, func(i int) {
-		r.item = r.item[:0]
-		for _, word := range words {
-			r.item = append(r.item, m.Vector(word)[i])
-		}
-		vec.Push(data.Value{Words: r.item}, thread)
-	})
+	each(lanes, func(i int) { vec.Push(r.itemAt(words, i), thread) })
+}
+
+// itemAt returns one lane of the given operands as a value, which holds until the next call.
+func (r *runner) itemAt(words []kernel.Reg, lane int) data.Value {
+	r.item = r.item[:0]
+	for _, word := range words {
+		r.item = append(r.item, r.machine.Vector(word)[lane])
+	}
+	return data.Value{Words: r.item}
 }
 
 func (r *runner) askWorld(j *job, m *kernel.Machine, in *kernel.Instr, lanes uint64) {

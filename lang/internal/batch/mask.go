@@ -34,6 +34,18 @@ func apart(a, b *node) bool {
 	return false
 }
 
+// isAllOrNone reports whether only uniform tests lead to a mask.
+func (g *graph) isAllOrNone(mask *node) bool {
+	for ; mask != g.live; mask = mask.mask {
+		tested := mask.is(kernel.MaskAnd) && mask.x.isUniform()
+		untested := mask.is(kernel.MaskAndNot) && mask.x.is(kernel.MaskAnd) && mask.x.x.isUniform() && mask.x.mask == mask.mask
+		if !tested && !untested {
+			return false
+		}
+	}
+	return true
+}
+
 // narrow returns the mask that op makes of some of the given lanes.
 func (g *graph) narrow(lanes *node, op kernel.Op, x, y *node) *node {
 	if lanes == g.none {
