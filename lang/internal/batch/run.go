@@ -221,8 +221,10 @@ func (r *runner) visit(lane int, onlyTail bool) (goOn bool) {
 	} else {
 		goOn = r.run.Visit(r.frame, slot)
 	}
-	r.run.Cursor.Leave()
-	r.undisturbed = r.loop.Query.Steady || r.run.Cursor.Undisturbed()
+	if !r.loop.Query.Steady {
+		r.run.Cursor.Leave()
+		r.undisturbed = r.run.Cursor.Undisturbed()
+	}
 	return goOn
 }
 
