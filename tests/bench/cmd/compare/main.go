@@ -10,6 +10,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/ecslisp/ecslisp/tests/bench"
@@ -63,7 +64,7 @@ func compare(pattern *regexp.Regexp, budget time.Duration) (holds bool) {
 func printRow(r bench.Result) {
 	var theirs, ratio, target string
 	if r.Peer != "" {
-		theirs, ratio = perUnit(r.Theirs, r.Units), fmt.Sprintf("%#.2g", r.Ratio())
+		theirs, ratio = perUnit(r.Theirs, r.Units), strings.TrimSuffix(fmt.Sprintf("%#.2g", r.Ratio()), ".")
 	}
 	if r.Limit > 0 {
 		target = r.Limit.String()
