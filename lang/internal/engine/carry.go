@@ -2,12 +2,10 @@ package engine
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/ecslisp/ecslisp/ecs/data"
 	"github.com/ecslisp/ecslisp/lang/internal/ir"
 	"github.com/ecslisp/ecslisp/lang/internal/rt"
-	"github.com/ecslisp/ecslisp/lang/internal/types"
 )
 
 var errOutdatedCode = errors.New("it holds a function that was made for types that have changed, and its def cannot run again")
@@ -15,7 +13,7 @@ var errOutdatedCode = errors.New("it holds a function that was made for types th
 // carried returns a cell for g with a value of the old program: cell itself, if it is not nil and still fits.
 func (tx *transaction) carried(from *heldValue, g *ir.Global, cell *rt.Cell) (*rt.Cell, error) {
 	retyped := from.static.String() != g.Type.String()
-	if retyped && from.static.Kind == g.Type.Kind && isEmptyCollection(from) {
+	if retyped && fitsAsEmpty(from.static.Layout(), g.Type.Layout(), from.value) {
 		return &rt.Cell{Value: data.NewValue(g.Type.Layout()), Set: true}, nil
 	}
 	if holdsCode(from.static) && (retyped || tx.reshaped && !tx.relinksAll(from.value.Refs...)) {
@@ -32,6 +30,7 @@ func (tx *transaction) carried(from *heldValue, g *ir.Global, cell *rt.Cell) (*r
 	return cell, tx.migrator.Convert(plan, from.value, cell.Value)
 }
 
-func isEmptyCollection(v *heldValue) bool {
-	return slices.Contains([]types.Kind{types.KindVec, types.KindMap}, v.static.Kind) && data.Len(v.value.Refs[0]) == 0
+// fitsAsEmpty reports whether v is an empty Vec or Map, which may become one of any element type.
+func fitsAsEmpty(from, to *data.Type, v data.Value) bool {
+	return from.Kind == to.Kind && (from.Kind == data.KindVec || from.Kind == data.KindMap) && data.Len(v.Refs[0]) == 0
 }

@@ -125,7 +125,7 @@ func (e *Engine) restoredGlobals(snapshot *core.Snapshot) (map[*ir.Global]data.V
 
 // migrated is Migrate, but lets an empty collection become one of any element type.
 func migrated(m *data.Migrator, from, to *data.Type, v data.Value) (data.Value, error) {
-	if from.Kind == to.Kind && (from.Kind == data.KindVec || from.Kind == data.KindMap) && data.Len(v.Refs[0]) == 0 {
+	if fitsAsEmpty(from, to, v) {
 		return data.NewValue(to), nil
 	}
 	return m.Migrate(from, to, v)
